@@ -1,0 +1,49 @@
+# How every Sprout target is compiled.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+if(MSVC)
+  add_compile_options(/W4 /utf-8)
+else()
+  add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+  add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 raises these falsely inside std::string and std::optional.
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict> -Wno-maybe-uninitialized)
+  endif()
+endif()
+
+# The .cpp files in the given folders, less main.cpp and the other platform's half of each pair.
+function(sprout_sources out)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "(/main|_posix(_test)?)\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "(/main|_windows(_test)?)\\.cpp$")
+  endif()
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
+
+# sprout_library(NAME FOLDERS folder... USES target...)
+function(sprout_library name)
+  cmake_parse_arguments(arg "" "" "FOLDERS;USES" ${ARGN})
+  sprout_sources(sources ${arg_FOLDERS})
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${arg_USES})
+endfunction()
+
+# sprout_program(NAME target...): the folder's main.cpp.
+function(sprout_program name)
+  add_executable(${name} main.cpp)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()

@@ -1,0 +1,9 @@
+sprout_library(sprout_core FOLDERS . os format
+  USES Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads utf8proc::utf8proc xxHash::xxhash zstd::zstd)
+
+# No game links what follows.
+if(SPROUT_PROGRAMS)
+  sprout_library(sprout_crypto FOLDERS crypto USES sprout_core OpenSSL::Crypto)
+  sprout_library(sprout_cli FOLDERS cli USES sprout_core CLI11::CLI11)
+  target_compile_definitions(sprout_cli PUBLIC SPROUT_VERSION="${PROJECT_VERSION}")
+endif()

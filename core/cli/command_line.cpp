@@ -1,0 +1,92 @@
+#include "core/cli/command_line.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cstdio>
+
+#include "core/os/process.hpp"
+
+namespace sprout::cli {
+
+Command& Command::text(const std::string& name, std::string& value, const std::string& help, Need need) {
+  app_->add_option(name, value, help)->required(need == Need::required)->capture_default_str();
+  return *this;
+}
+
+Command& Command::number(const std::string& name, int& value, const std::string& help, Need need) {
+  app_->add_option(name, value, help)->required(need == Need::required);
+  return *this;
+}
+
+Command& Command::choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
+                         const std::string& help) {
+  app_->add_option(name, value, help)->check(CLI::IsMember(choices))->capture_default_str();
+  return *this;
+}
+
+Command& Command::list(const std::string& name, std::vector<std::string>& values, const std::string& help) {
+  // Without extra arguments an option takes one value each time, and CLI11 does not split "[a,b]".
+  app_->add_option(name, values, help)->allow_extra_args(false);
+  return *this;
+}
+
+Command& Command::flag(const std::string& name, bool& value, const std::string& help) {
+  app_->add_flag(name, value, help);
+  return *this;
+}
+
+Command& Command::conflict(const std::string& option, const std::string& other) {
+  app_->get_option(option)->excludes(other);
+  return *this;
+}
+
+Command& Command::example(const std::string& line) {
+  app_->footer("Example:\n  " + line);
+  return *this;
+}
+
+Program::Program(const std::string& name, const std::string& description)
+    : app_(std::make_unique<CLI::App>(description, name)) {
+  app_->require_subcommand(1)->allow_windows_style_options(false);
+  app_->set_version_flag("--version", name + " " SPROUT_VERSION);
+}
+
+Program::~Program() = default;
+
+Command Program::add(const std::string& name, const std::string& help, std::function<Result()> run) {
+  commands_[name] = std::move(run);
+  return Command(*app_->add_subcommand(name, help)).flag("--json", json_, "Print the result as JSON");
+}
+
+int Program::run(int argc, char** argv) {
+  std::vector<std::string> arguments = os::start_program(argc, argv);
+  if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {
+    passed_on_.assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+  }
+  std::ranges::reverse(arguments);
+  try {
+    app_->parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    return app_->exit(error) == 0 ? 0 : 2;
+  }
+  try {
+    const Result result = commands_.at(app_->get_subcommands().front()->get_name())();
+    std::string output = json_ && !result.json.is_null() ? to_text(result.json, 2) : result.text;
+    if (!output.empty() && output.back() != '\n') output += '\n';
+    if (std::fputs(output.c_str(), stdout) < 0 || std::fflush(stdout) != 0) fail(Fault::io, "cannot write the output");
+    return result.exit_code;
+  } catch (const std::exception& error) {
+    tell(fmt::format("{}: {}", app_->get_name(), error.what()));
+    return 1;
+  }
+}
+
+void tell(std::string_view line) {
+  // On a terminal the line replaces a progress bar, which is drawn again below it.
+  std::fputs(fmt::format("{}{}\n", os::stderr_is_terminal() ? "\r\x1b[K" : "", line).c_str(), stderr);
+}
+
+}  // namespace sprout::cli

@@ -1,0 +1,227 @@
+#include "core/format/manifest.hpp"
+
+#include <algorithm>
+
+#include "core/path.hpp"
+
+// Keys: 'e' folder 0 name, so that a folder's entries lie together; and 'x' folder 0 name 0 level end, for the extents
+// of a long chunk list, so that a read finds its own without the rest.
+namespace sprout {
+namespace {
+
+constexpr const char* kWhat = "an entry in the list of files";
+constexpr char kEntry = 'e';
+constexpr char kExtent = 'x';
+constexpr size_t kMaxShortList = 16;
+constexpr size_t kMaxExtentChunks = 256;
+constexpr size_t kMaxLinkHops = 40;
+constexpr uint8_t kOnDisk = 1;
+constexpr uint8_t kPreviousStandsIn = 2;
+constexpr std::array<std::string_view, 5> kPriorityNames = {"boot", "high", "normal", "low", "on-demand"};
+
+Bytes make_key(std::string_view folder, std::string_view name) {
+  Bytes key;
+  key.reserve(folder.size() + name.size() + 2);
+  key.append(1, kEntry).append(folder).append(1, '\0').append(name);
+  return key;
+}
+
+std::string key_path(ByteView key) {
+  const size_t split = key.find('\0');
+  return join(key.substr(1, split - 1), key.substr(split + 1));
+}
+
+Bytes chunk_list(std::span<const ChunkRef> chunks) {
+  BinaryWriter out;
+  for (const ChunkRef& chunk : chunks) write_chunk_ref(out, chunk);
+  return out.take();
+}
+
+bool is_short(const LevelDraft& level) { return level.chunks.size() <= kMaxShortList; }
+
+Bytes encode(const EntryDraft& entry, ByteView key) {
+  std::string tags;
+  for (const std::string& tag : entry.tags) tags.append(tag).append(1, '\n');
+  BinaryWriter out;
+  out.fixed(entry.kind).fixed(entry.priority).varint(entry.mode);
+  out.varint((entry.on_disk ? kOnDisk : 0) | (entry.previous_stands_in ? kPreviousStandsIn : 0));
+  out.counted(key_path(key) == entry.path ? "" : entry.path).counted(tags).counted(entry.link_target);
+  out.varint(entry.levels.size());
+  for (const LevelDraft& level : entry.levels) {
+    out.varint(level.size()).varint(level.recipe).varint(level.paddable ? 1 : 0);
+    out.counted(is_short(level) ? chunk_list(level.chunks) : "");
+  }
+  return out.take();
+}
+
+Entry decode(const Tree::Record& record) {
+  BinaryReader in(record.value, kWhat);
+  Entry entry;
+  entry.key = record.key;
+  entry.kind = in.at_most(os::FileKind::link);
+  entry.priority = in.at_most(Priority::on_demand);
+  entry.mode = in.at_most(0777U);
+  const uint64_t flags = in.varint();
+  entry.on_disk = (flags & kOnDisk) != 0;
+  entry.previous_stands_in = (flags & kPreviousStandsIn) != 0;
+  entry.spelling = in.counted();
+  entry.tags = in.counted();
+  entry.link_target = in.counted();
+  entry.level_count = in.at_most(kMaxLevels);
+  in.require((entry.kind == os::FileKind::file) == (entry.level_count > 0));
+  for (size_t i = 0; i < entry.level_count; ++i) {
+    entry.levels[i] = {in.at_most(kMaxFileSize), in.at_most(UINT32_MAX), in.varint() != 0, in.counted()};
+  }
+  return entry;
+}
+
+// For entries whose paths the caller did not spell itself: not even a signed manifest may name a path outside.
+Entry decode_checked(const Tree::Record& record) {
+  const Entry entry = decode(record);
+  if (std::ranges::count(record.key, '\0') != 1 || entry.name().empty() || !is_canonical(entry.path()) ||
+      entry.name() != name_of(entry.path())) {
+    fail(Fault::corrupt, "the release names a path that is not allowed");
+  }
+  return entry;
+}
+
+}  // namespace
+
+std::string_view to_string(Priority priority) { return kPriorityNames.at(static_cast<size_t>(priority)); }
+
+std::optional<Priority> parse_priority(std::string_view text) {
+  const auto index = static_cast<size_t>(std::ranges::find(kPriorityNames, text) - kPriorityNames.begin());
+  return index < kPriorityNames.size() ? std::optional(static_cast<Priority>(index)) : std::nullopt;
+}
+
+std::string Entry::path() const { return spelling.empty() && !key.empty() ? key_path(key) : std::string(spelling); }
+
+std::string_view Entry::name() const { return spelling.empty() ? key.substr(key.find('\0') + 1) : name_of(spelling); }
+
+std::vector<std::string_view> Entry::tag_list() const {
+  std::vector<std::string_view> result;
+  for (size_t begin = 0, end = 0; (end = tags.find('\n', begin)) != ByteView::npos; begin = end + 1) {
+    result.push_back(tags.substr(begin, end - begin));
+  }
+  return result;
+}
+
+uint64_t LevelDraft::size() const {
+  uint64_t total = 0;
+  for (const ChunkRef& chunk : chunks) total += chunk.size;
+  return total;
+}
+
+Bytes entry_key(std::string_view path, Lookup lookup) {
+  if (lookup == Lookup::windows) return entry_key(fold(path), Lookup::exact);
+  return make_key(parent_of(path), name_of(path));
+}
+
+Bytes extent_key(ByteView entry_key, size_t level, uint64_t end) {
+  Bytes key(entry_key);
+  key[0] = kExtent;
+  key.append(1, '\0').append(1, static_cast<char>(level));
+  for (int shift = 56; shift >= 0; shift -= 8) key += static_cast<char>(end >> shift);
+  return key;
+}
+
+std::optional<Entry> Manifest::find(std::string_view path) const {
+  if (path.empty()) return Entry{.kind = os::FileKind::folder, .mode = 0755};
+  const auto record = tree_.find(entry_key(path, lookup_));
+  return record ? std::optional(decode(*record)) : std::nullopt;
+}
+
+std::optional<Entry> Manifest::resolve(std::string_view path) const {
+  if (auto direct = find(path); direct && direct->kind != os::FileKind::link) return direct;
+  std::string rest(path);
+  if (lookup_ == Lookup::windows) std::ranges::replace(rest, '\\', '/');
+  std::optional<Entry> here = find("");
+  for (size_t hops = 0; here && !rest.empty();) {
+    const std::string name = rest.substr(0, rest.find('/'));
+    rest.erase(0, name.size() + 1);
+    if (name.empty() || name == ".") continue;
+    const std::string folder = here->path();
+    if (here->kind != os::FileKind::folder || (name == ".." && folder.empty())) return std::nullopt;
+    const std::optional<Entry> next = find(name == ".." ? std::string(parent_of(folder)) : join(folder, name));
+    if (next && next->kind == os::FileKind::link) {
+      if (++hops > kMaxLinkHops || next->link_target.starts_with('/')) return std::nullopt;
+      rest = join(next->link_target, rest);
+    } else {
+      here = next;
+    }
+  }
+  return here;
+}
+
+void Manifest::list(std::string_view folder, const std::function<void(const Entry&)>& visit) const {
+  tree_.scan(make_key(lookup_ == Lookup::windows ? fold(folder) : folder, ""), {}, [&](const Tree::Record& record) {
+    visit(decode_checked(record));
+    return true;
+  });
+}
+
+void Manifest::walk(const std::function<bool(const Entry&)>& visit, ByteView from) const {
+  tree_.scan({&kEntry, 1}, from, [&](const Tree::Record& record) { return visit(decode_checked(record)); });
+}
+
+void Manifest::each_extent(const Entry& entry, size_t level, Range range,
+                           const std::function<void(const Extent&)>& visit) const {
+  const Level& contents = entry.levels.at(level);
+  range.end = std::min(range.end, contents.size);
+  if (range.begin >= range.end) return;
+  if (!contents.chunks.empty()) return visit({{0, contents.size}, contents.chunks});
+
+  const Bytes from = extent_key(entry.key, level, range.begin + 1);
+  const ByteView prefix = ByteView(from).substr(0, from.size() - sizeof(uint64_t));
+  uint64_t reached = range.begin;
+  tree_.scan(prefix, from, [&](const Tree::Record& record) {
+    uint64_t end = 0;
+    for (const char byte : record.key.substr(prefix.size())) end = end << 8 | static_cast<uint8_t>(byte);
+    BinaryReader in(record.value, kWhat);
+    const uint64_t begin = end - in.at_most(end);
+    in.require(end <= contents.size && (reached == range.begin ? begin <= reached : begin == reached));
+    visit({{begin, end}, in.rest()});
+    reached = end;
+    return reached < range.end;
+  });
+  if (reached < range.end) fail(Fault::corrupt, "the release lacks part of the chunk list of {}", entry.path());
+}
+
+std::vector<ChunkRef> Manifest::chunks(const Entry& entry, size_t level) const {
+  std::vector<ChunkRef> result;
+  each_chunk(entry, level, kWholeFile, [&](uint64_t, const ChunkRef& chunk) { result.push_back(chunk); });
+  return result;
+}
+
+void each_draft_extent(std::span<const EntryDraft> entries, Lookup lookup, const ExtentVisitor& visit) {
+  for (const EntryDraft& entry : entries) {
+    const Bytes key = entry_key(entry.path, lookup);
+    for (size_t level = 0; level < entry.levels.size(); ++level) {
+      const std::span<const ChunkRef> chunks = entry.levels[level].chunks;
+      uint64_t end = 0;
+      for (size_t first = 0, i = 0; i < chunks.size(); ++i) {
+        end += chunks[i].size;
+        const size_t count = i + 1 - first;
+        const bool cut = count == kMaxExtentChunks || (count >= kMaxShortList && chunks[i].hash.head() % 32 == 0);
+        if (!cut && i + 1 < chunks.size()) continue;
+        visit(extent_key(key, level, end), entry.levels[level], chunks.subspan(first, count));
+        first = i + 1;
+      }
+    }
+  }
+}
+
+void write_manifest(TreeWriter& out, std::span<const EntryDraft> entries, Lookup lookup) {
+  for (const EntryDraft& entry : entries) {
+    const Bytes key = entry_key(entry.path, lookup);
+    out.add(key, encode(entry, key));
+  }
+  each_draft_extent(entries, lookup, [&](ByteView key, const LevelDraft& level, std::span<const ChunkRef> chunks) {
+    if (is_short(level)) return;
+    uint64_t size = 0;
+    for (const ChunkRef& chunk : chunks) size += chunk.size;
+    out.add(key, BinaryWriter().varint(size).raw(chunk_list(chunks)).view());
+  });
+}
+
+}  // namespace sprout

@@ -1,0 +1,48 @@
+#include "core/format/release.hpp"
+
+#include "core/format/json.hpp"
+
+namespace sprout {
+namespace {
+
+constexpr int kFormat = 1;
+
+}  // namespace
+
+// As hex of the binary form: short, and read with the same bounds.
+void to_json(Json& json, const LocatedChunk& located) {
+  BinaryWriter out;
+  write_chunk_ref(out, located.chunk);
+  write_location(out, located.location);
+  json = to_hex(out.view());
+}
+
+void from_json(const Json& json, LocatedChunk& located) {
+  const Bytes bytes = from_hex(json.get<std::string>());
+  BinaryReader in(bytes, "a chunk's address");
+  located = {read_chunk_ref(in), read_location(in)};
+}
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Lookup, {{Lookup::exact, "exact"}, {Lookup::windows, "windows"}})
+SPROUT_JSON(ChunkRef, hash, size)
+SPROUT_JSON(PageRef, chunk, part, offset, wire_size)
+SPROUT_JSON(TreeRoot, page, parts, wire_size)
+SPROUT_JSON(Launch, command, mount, env)
+SPROUT_JSON(Release, name, version, lookup, manifest, launch, files, bytes, on_disk_files, tags, optional_tags)
+SPROUT_JSON(PatchRef, from_version, from_release, page_tables, chunk_tables)
+SPROUT_JSON(Layout, release, created, index, dictionaries, traced, trees_in_boot_set, boot_size, full_size, patches)
+
+Bytes encode(const Release& release) { return encode_document(release, kFormat); }
+Bytes encode(const Layout& layout) { return encode_document(layout, kFormat); }
+Release decode_release(ByteView text) { return decode_document<Release>(text, kFormat, "the release"); }
+Layout decode_layout(ByteView text) { return decode_document<Layout>(text, kFormat, "the release's layout"); }
+
+struct RepoId {
+  std::string id;
+};
+SPROUT_JSON(RepoId, id)
+
+Bytes encode_repo_id(const std::string& id) { return encode_document(RepoId{id}, kFormat); }
+std::string decode_repo_id(ByteView text) { return decode_document<RepoId>(text, kFormat, kRepoIdObject).id; }
+
+}  // namespace sprout

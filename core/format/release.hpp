@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/format/launch.hpp"
+#include "core/format/manifest.hpp"
+
+// The write-once documents of a repo, and the names of its objects.
+namespace sprout {
+
+// One immutable published build.
+struct Release {
+  std::string name;  // the game's
+  std::string version;
+  Lookup lookup = Lookup::exact;
+  TreeRoot manifest;
+  Launches launch;
+  uint64_t files = 0;
+  uint64_t bytes = 0;
+  uint64_t on_disk_files = 0;
+  std::map<std::string, uint64_t> tags;    // the bytes under each
+  std::vector<std::string> optional_tags;  // patterns of tags whose files are fetched only if the player picks them
+
+  bool operator==(const Release&) const = default;
+};
+
+// The deltas from one older release, as chunks that each hold a table of them (core/format/patch.hpp).
+struct PatchRef {
+  std::string from_version;
+  Hash from_release;
+  std::vector<LocatedChunk> page_tables;   // deltas of the manifest's and the index's pages
+  std::vector<LocatedChunk> chunk_tables;  // deltas of the files' chunks
+};
+
+// How a release lies in packs. Repacking writes a new one.
+struct Layout {
+  Hash release;
+  int64_t created = 0;  // milliseconds since 1970; ascends within a repo
+  TreeRoot index;
+  std::vector<LocatedChunk> dictionaries;
+  bool traced = false;
+  bool trees_in_boot_set = false;  // the whole manifest and index, rather than the pages that the boot set needs
+  uint64_t boot_size = 0;          // on the wire
+  uint64_t full_size = 0;
+  std::vector<PatchRef> patches;
+};
+
+// Names a release and one layout of it, with the hashes that prove them.
+struct ReleaseRef {
+  std::string version;
+  Hash release;
+  Hash layout;
+
+  bool operator==(const ReleaseRef&) const = default;
+};
+
+Bytes encode(const Release& release);
+Bytes encode(const Layout& layout);
+Release decode_release(ByteView text);
+Layout decode_layout(ByteView text);
+
+// The repo's identity, which its channels' signatures cover.
+Bytes encode_repo_id(const std::string& id);
+std::string decode_repo_id(ByteView text);
+
+inline constexpr const char* kRepoIdObject = "repo.json";
+inline std::string channel_object(std::string_view name) { return fmt::format("channels/{}", name); }
+inline std::string release_object(std::string_view version) { return fmt::format("releases/{}", version); }
+inline std::string layout_folder(std::string_view version) { return fmt::format("layouts/{}", version); }
+inline std::string layout_object(const ReleaseRef& ref) {
+  return fmt::format("{}/{}", layout_folder(ref.version), ref.layout.hex());
+}
+inline std::string pack_object(const PackId& pack) { return fmt::format("packs/{}.bin", pack.hex()); }
+
+}  // namespace sprout

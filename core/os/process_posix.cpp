@@ -1,0 +1,136 @@
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+
+#include "core/os/errno_posix.hpp"
+#include "core/os/file.hpp"
+#include "core/os/process.hpp"
+
+namespace sprout::os {
+namespace {
+
+enum class Lifetime { tied, detached };
+
+std::vector<char*> pointers(std::vector<std::string>& strings) {
+  std::vector<char*> result;
+  result.reserve(strings.size() + 1);
+  for (std::string& string : strings) result.push_back(string.data());
+  result.push_back(nullptr);
+  return result;
+}
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& added) {
+  std::vector<std::string> result;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!added.contains(std::string(*entry, std::strcspn(*entry, "=")))) result.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : added) result.push_back(fmt::format("{}={}", name, value));
+  return result;
+}
+
+// Runs between fork and exec, so it makes only system calls.
+void prepare_child(Lifetime lifetime) {
+  sigset_t none;
+  sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+  ::signal(SIGPIPE, SIG_DFL);
+  if (lifetime == Lifetime::tied) {
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    return;
+  }
+  ::setsid();
+  if (::fork() > 0) ::_exit(0);
+  const int null = ::open("/dev/null", O_RDWR);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::dup2(null, stream);
+  ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+}
+
+pid_t spawn(const Command& command, Lifetime lifetime) {
+  std::vector<std::string> arguments = command.arguments;
+  std::vector<std::string> variables = environment_with(command.environment);
+  const std::vector<char*> argv = pointers(arguments);
+  const std::vector<char*> envp = pointers(variables);
+  std::array<int, 2> report{};  // carries the errno of a failed exec
+  if (::pipe2(report.data(), O_CLOEXEC) != 0) fail_errno("start", arguments.at(0));
+  const pid_t child = ::fork();
+  if (child == 0) {
+    prepare_child(lifetime);
+    if (command.folder.empty() || ::chdir(command.folder.c_str()) == 0) ::execve(argv[0], argv.data(), envp.data());
+    const int code = errno;
+    ::_exit(::write(report[1], &code, sizeof code) < 0 ? 126 : 127);
+  }
+  int code = child < 0 ? errno : 0;
+  ::close(report[1]);
+  retry_interrupted([&] { return ::read(report[0], &code, sizeof code); });
+  ::close(report[0]);
+  if (child > 0 && (code != 0 || lifetime == Lifetime::detached)) ::waitpid(child, nullptr, 0);
+  errno = code;
+  if (code != 0) fail_errno("start", arguments.at(0));
+  return child;
+}
+
+}  // namespace
+
+std::string_view platform() { return "linux"; }
+std::string program_name(std::string_view stem) { return std::string(stem); }
+std::string own_path() { return read_link("/proc/self/exe"); }
+
+std::optional<std::string> environment(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::vector<std::string> start_program(int argc, char** argv) {
+  ::signal(SIGPIPE, SIG_IGN);
+  return {argv + 1, argv + argc};
+}
+
+bool stderr_is_terminal() { return ::isatty(STDERR_FILENO) != 0; }
+bool stdin_is_terminal() { return ::isatty(STDIN_FILENO) != 0; }
+
+void on_interrupt(std::function<void()> handler) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, number);
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::thread([signals, handler = std::move(handler)] {
+    int number = 0;
+    while (::sigwait(&signals, &number) == 0) handler();
+  }).detach();
+}
+
+Process::Process(const Command& command)
+    : id_(spawn(command, Lifetime::tied)), handle_(::syscall(SYS_pidfd_open, id_, 0)) {}
+
+Process::~Process() {
+  if (!ended_) {
+    ::kill(static_cast<pid_t>(id_), SIGKILL);
+    ::waitpid(static_cast<pid_t>(id_), nullptr, 0);
+  }
+  ::close(static_cast<int>(handle_));
+}
+
+Ending Process::wait() {
+  int status = 0;
+  if (retry_interrupted([&] { return ::waitpid(static_cast<pid_t>(id_), &status, 0); }) < 0) {
+    fail_errno("wait for", "the child process");
+  }
+  ended_ = true;
+  if (WIFEXITED(status)) return {.code = WEXITSTATUS(status)};
+  return {.code = 128 + WTERMSIG(status), .crash = ::strsignal(WTERMSIG(status))};
+}
+
+// By pidfd, since the number may belong to another process once wait() has returned.
+void Process::terminate() const { ::syscall(SYS_pidfd_send_signal, handle_, SIGTERM, nullptr, 0); }
+
+void start_detached(const Command& command) { spawn(command, Lifetime::detached); }
+
+}  // namespace sprout::os

@@ -1,0 +1,70 @@
+#include "core/parallel.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
+
+namespace sprout {
+
+size_t core_count() { return std::max(1U, std::thread::hardware_concurrency()); }
+
+void parallel_for(size_t count, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  std::once_flag failed;
+  std::exception_ptr failure;
+  const auto run = [&] {
+    try {
+      for (size_t i = next++; i < count; i = next++) work(i);
+    } catch (...) {
+      next = count;
+      std::call_once(failed, [&] { failure = std::current_exception(); });
+    }
+  };
+  {
+    std::vector<std::jthread> threads;
+    for (size_t i = 1; i < std::min(count, core_count()); ++i) threads.emplace_back(run);
+    run();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_in_order(size_t count, size_t window, const std::function<void(size_t)>& work,
+                       const std::function<void(size_t)>& finish) {
+  std::mutex mutex;
+  std::condition_variable advanced;
+  std::vector<bool> ready(window);
+  size_t finished = 0;
+  bool failed = false;
+  parallel_for(count, [&](size_t i) {
+    try {
+      std::unique_lock lock(mutex);
+      advanced.wait(lock, [&] { return failed || i < finished + window; });
+      if (failed) return;
+      lock.unlock();
+      work(i);
+      lock.lock();
+      ready[i % window] = true;
+      // Whoever completes the oldest item also finishes those that waited behind it.
+      if (i != finished) return;
+      while (!failed && ready[finished % window]) {
+        ready[finished % window] = false;
+        const size_t oldest = finished;
+        lock.unlock();
+        finish(oldest);
+        lock.lock();
+        ++finished;
+        advanced.notify_all();
+      }
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      failed = true;
+      advanced.notify_all();
+      throw;
+    }
+  });
+}
+
+}  // namespace sprout

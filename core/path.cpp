@@ -1,0 +1,115 @@
+#include "core/path.hpp"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+
+namespace sprout {
+namespace {
+
+const utf8proc_uint8_t* units(std::string_view text) { return reinterpret_cast<const utf8proc_uint8_t*>(text.data()); }
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+}
+
+}  // namespace
+
+std::string join(std::string_view folder, std::string_view name) {
+  std::string path(folder);
+  if (!path.empty() && !name.empty() && path.back() != '/') path += '/';
+  return path.append(name);
+}
+
+std::string_view parent_of(std::string_view path) {
+  const size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return {};
+  return path.substr(0, std::max<size_t>(slash, 1));
+}
+
+std::string_view name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string_view take_name(std::string_view& rest) {
+  const std::string_view name = rest.substr(0, rest.find('/'));
+  rest.remove_prefix(std::min(rest.size(), name.size() + 1));
+  return name;
+}
+
+bool is_within(std::string_view path, std::string_view folder) {
+  return path.starts_with(folder) &&
+         (folder.empty() || folder.back() == '/' || path.size() == folder.size() || path[folder.size()] == '/');
+}
+
+bool is_utf8(std::string_view text) {
+  return is_ascii(text) || utf8proc_decompose(units(text), std::ssize(text), nullptr, 0, UTF8PROC_STABLE) >= 0;
+}
+
+bool is_canonical(std::string_view path) {
+  if (path.size() > kMaxPathSize || path.ends_with('/') || path.find('\0') != std::string_view::npos) return false;
+  while (!path.empty()) {
+    const std::string_view name = take_name(path);
+    if (name.empty() || name == "." || name == "..") return false;
+  }
+  return true;
+}
+
+std::optional<std::string> canonical(std::string_view path) {
+  std::string result;
+  while (!path.empty()) {
+    const std::string_view name = take_name(path);
+    if (name == "..") {
+      if (result.empty()) return std::nullopt;
+      result.resize(parent_of(result).size());
+    } else if (!name.empty() && name != ".") {
+      result.append(result.empty() ? "" : "/").append(name);
+    }
+  }
+  return result;
+}
+
+std::string fold(std::string_view path) {
+  std::string result(path);
+  if (is_ascii(path)) {
+    for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return result;
+  }
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
+  const utf8proc_ssize_t size = utf8proc_map(units(path), std::ssize(path), &mapped, options);
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, &std::free);
+  if (size >= 0) result.assign(reinterpret_cast<const char*>(mapped), static_cast<size_t>(size));
+  return result;
+}
+
+std::optional<std::string> windows_objection(std::string_view name) {
+  for (const char c : name) {
+    if (static_cast<unsigned char>(c) < ' ') return "it holds a control character";
+    if (std::string_view(R"(<>:"\|?*)").find(c) != std::string_view::npos) return fmt::format("it holds '{}'", c);
+  }
+  if (name.ends_with('.') || name.ends_with(' ')) return "it ends with a dot or a space";
+  std::string stem = fold(name.substr(0, name.find('.')));
+  stem.resize(stem.find_last_not_of(' ') + 1);
+  const bool port =
+      stem.size() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) && stem[3] >= '1' && stem[3] <= '9';
+  if (port || stem == "con" || stem == "prn" || stem == "aux" || stem == "nul" || stem == "conin$" ||
+      stem == "conout$") {
+    return fmt::format("'{}' names a device", stem);
+  }
+  return std::nullopt;
+}
+
+void check_object_name(std::string_view what, std::string_view name) {
+  constexpr std::string_view kAllowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-+~";
+  if (name.empty() || name.size() > 100 || name.find_first_not_of(kAllowed) != std::string_view::npos ||
+      name.front() == '.' || windows_objection(name)) {
+    fail(Fault::invalid, "'{}' cannot be a {}: use up to 100 letters, digits and . _ - + ~, with no dot at either end",
+         name, what);
+  }
+}
+
+}  // namespace sprout

@@ -1,0 +1,91 @@
+#include "core/units.hpp"
+
+#include <fmt/chrono.h>
+
+#include <charconv>
+#include <cmath>
+#include <initializer_list>
+
+#include "core/error.hpp"
+#include "core/path.hpp"
+
+namespace sprout {
+namespace {
+
+using Units = std::initializer_list<std::pair<std::string_view, double>>;
+
+uint64_t parse_quantity(std::string_view text, Units units, std::string_view example) {
+  std::string compact = fold(text);
+  std::erase(compact, ' ');
+  double number = 0;
+  const char* end = compact.data() + compact.size();
+  const auto [rest, status] = std::from_chars(compact.data(), end, number, std::chars_format::fixed);
+  if (status == std::errc() && number >= 0) {
+    for (const auto& [unit, scale] : units) {
+      if (unit == std::string_view(rest, end) && number * scale < 9e18) return std::llround(number * scale);
+    }
+  }
+  fail(Fault::invalid, "cannot read '{}': write it like {}", text, example);
+}
+
+}  // namespace
+
+uint64_t parse_size(std::string_view text) {
+  return parse_quantity(text,
+                        {{"", 1},
+                         {"b", 1},
+                         {"kb", 1e3},
+                         {"mb", 1e6},
+                         {"gb", 1e9},
+                         {"tb", 1e12},
+                         {"kib", 0x1p10},
+                         {"mib", 0x1p20},
+                         {"gib", 0x1p30},
+                         {"tib", 0x1p40}},
+                        "30MB or 1.5GB");
+}
+
+uint64_t parse_rate(std::string_view text) {
+  return parse_quantity(text,
+                        {{"", 1},
+                         {"b/s", 1},
+                         {"kb/s", 1e3},
+                         {"mb/s", 1e6},
+                         {"gb/s", 1e9},
+                         {"kib/s", 0x1p10},
+                         {"mib/s", 0x1p20},
+                         {"kbit/s", 1e3 / 8},
+                         {"mbit/s", 1e6 / 8},
+                         {"gbit/s", 1e9 / 8}},
+                        "100KB/s or 10Mbit/s");
+}
+
+std::chrono::milliseconds parse_duration(std::string_view text) {
+  if (text == "0") return {};
+  return std::chrono::milliseconds(
+      parse_quantity(text, {{"ms", 1}, {"s", 1e3}, {"min", 60e3}, {"h", 3600e3}, {"d", 86400e3}}, "80ms, 5s or 10min"));
+}
+
+std::string format_size(uint64_t bytes) {
+  const auto size = static_cast<double>(bytes);
+  if (bytes < 1000) return fmt::format("{} B", bytes);
+  if (size < 999.95e3) return fmt::format("{:.1f} KB", size / 1e3);
+  if (size < 999.95e6) return fmt::format("{:.1f} MB", size / 1e6);
+  return fmt::format("{:.2f} GB", size / 1e9);
+}
+
+std::string format_duration(Seconds duration) {
+  const double seconds = duration.count();
+  if (seconds < 10) return fmt::format("{:.1f} s", seconds);
+  if (seconds < 120) return fmt::format("{:.0f} s", seconds);
+  if (seconds < 7200) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string format_time(int64_t unix_seconds) {
+  return fmt::format("{:%Y-%m-%d %H:%M} UTC", fmt::gmtime(static_cast<std::time_t>(unix_seconds)));
+}
+
+int64_t unix_time() { return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()); }
+
+}  // namespace sprout

@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+sprout_library(sprout_test_support FOLDERS support USES sprout_crypto GTest::gmock rapidcheck)
+
+# sprout_tests(FOLDER target...): one test program from the *_test.cpp files in and below tests/FOLDER.
+function(sprout_tests folder)
+  sprout_sources(sources ${folder} ${folder}/*)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE sprout_test_support GTest::gtest_main ${ARGN})
+  # Tests are long on templates and short on loops, so optimising them only costs compile time.
+  target_compile_options(${folder}_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+  set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 300)
+endfunction()
+
+sprout_tests(core)

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/format/manifest.hpp"
+#include "core/units.hpp"
+
+// A game's files as libsprout and the mount see them: a release in an install, or an unpublished build.
+// Everything here is thread-safe.
+namespace sprout::vfs {
+
+// What a call does about bytes that are not here yet. It throws Fault::absent if it may not wait, Fault::timeout past
+// the limit, Fault::cancelled on request, and Fault::network after a few seconds of failed attempts.
+struct Wait {
+  std::optional<Clock::duration> limit;  // none: as long as the download makes progress
+  std::stop_token cancel;
+
+  static Wait never() { return {Clock::duration::zero()}; }
+  bool allowed() const { return limit != Clock::duration::zero(); }
+};
+
+struct Stat {
+  os::FileKind kind = os::FileKind::file;
+  uint32_t mode = 0;
+  int64_t modified = 0;     // nanoseconds since 1970; in an install, when this release became its current one
+  std::string link_target;  // relative, and inside the game's folder
+  size_t level_count = 0;   // of a file: the real one, level 0, and its ever coarser stand-ins
+  std::array<uint64_t, kMaxLevels> sizes{};
+  std::array<bool, kMaxLevels> paddable{};  // the level's format ignores trailing bytes
+};
+
+struct Listed {
+  std::string name;
+  Stat stat;
+};
+
+// Bytes that stay valid while the object lives.
+struct View {
+  ByteView bytes;
+  std::shared_ptr<const void> owner;
+};
+
+// Called once, on a thread of the library's or the caller's own: with null when the bytes are here.
+using Arrival = std::function<void(const Error*)>;
+
+// An open file. It must not outlive its Content.
+class File {
+ public:
+  virtual ~File() = default;
+
+  virtual const Stat& stat() const = 0;
+  // The canonical path, with links followed.
+  virtual std::string path() const = 0;
+  // Fills `out` unless the level ends first; returns the count.
+  virtual size_t read(size_t level, uint64_t offset, std::span<char> out, const Wait& wait) const = 0;
+  // The bytes in place if they lie decoded and in one piece, and otherwise a copy.
+  virtual View view(size_t level, Range range, const Wait& wait) const = 0;
+  // How many of the level's bytes are here. Never waits.
+  virtual uint64_t resident(size_t level) const = 0;
+  // Waits until the whole level is here.
+  virtual void require(size_t level, const Wait& wait) const = 0;
+  // Asks for bytes without waiting. Stand-ins go before real files; then by priority, and newest first.
+  virtual void prefetch(size_t level, Range range, Priority priority, Arrival arrival) const = 0;
+
+  // The finest level that is wholly here. Never waits.
+  std::optional<size_t> best_level() const {
+    for (size_t level = 0; level < stat().level_count; ++level) {
+      if (resident(level) == stat().sizes[level]) return level;
+    }
+    return std::nullopt;
+  }
+};
+
+struct Transfers {
+  uint64_t install_size = 0;  // the bytes of a complete install
+  uint64_t install_present = 0;
+  uint64_t queued = 0;      // wire bytes that are asked for and not here yet
+  uint64_t downloaded = 0;  // since sproutd started
+  uint64_t rate = 0;        // bytes a second, when last measured
+  bool offline = false;     // the last attempt failed
+};
+
+enum class UpdateState : uint8_t { none, available, required };
+
+struct ReleaseInfo {
+  std::string name;
+  std::string version;  // empty for an unpublished build
+  UpdateState update = UpdateState::none;
+  std::string update_version;
+};
+
+class Content {
+ public:
+  virtual ~Content() = default;
+
+  // `path` is canonical and links are not followed, as a mount wants. Empty if there is no such path.
+  virtual std::optional<Stat> lookup(std::string_view path, const Wait& wait) const = 0;
+  // These take any spelling and follow links. `stat` is empty, and the others throw Fault::not_found, for no such path.
+  virtual std::optional<Stat> stat(std::string_view path, const Wait& wait) const = 0;
+  virtual std::vector<Listed> list(std::string_view folder, const Wait& wait) const = 0;
+  virtual std::unique_ptr<File> open(std::string_view path, const Wait& wait) const = 0;
+
+  // Asks for every file at or below `path` that has the tag; an empty tag means any.
+  virtual void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const = 0;
+  virtual Transfers transfers() const = 0;
+  virtual ReleaseInfo release() const = 0;
+  virtual Lookup lookup_style() const = 0;
+};
+
+// The release whose hash is `release`, or else the current one, if `folder` is an install; otherwise the folder's own
+// files. The release stays whole while the object lives, whatever updates arrive.
+std::unique_ptr<Content> open_content(const std::string& folder, const std::optional<Hash>& release = std::nullopt);
+// The folder's own files, as an unpublished build.
+std::unique_ptr<Content> open_build(const std::string& folder);
+
+}  // namespace sprout::vfs
