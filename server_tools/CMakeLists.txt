@@ -1,0 +1,2 @@
+sprout_library(sprout_ops_commands FOLDERS commands USES sprout_cli sprout_crypto)
+sprout_program(sprout-ops sprout_ops_commands)

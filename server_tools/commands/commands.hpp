@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/cli/command_line.hpp"
+
+// The commands of sprout-ops. Each lies in the file of its name.
+namespace sprout::ops {
+
+void add_keygen(cli::Program& program);
+
+}  // namespace sprout::ops

@@ -1,0 +1,8 @@
+#include "server_tools/commands/commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace sprout::ops;
+  sprout::cli::Program program("sprout-ops", "Publishes games for Sprout, and looks after their repos.");
+  add_keygen(program);
+  return program.run(argc, argv);
+}
