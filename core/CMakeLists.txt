@@ -4,6 +4,7 @@ sprout_library(sprout_core FOLDERS . os format
 # No game links what follows.
 if(SPROUT_PROGRAMS)
   sprout_library(sprout_crypto FOLDERS crypto USES sprout_core OpenSSL::Crypto)
+  sprout_library(sprout_codec FOLDERS codec USES sprout_core)
   sprout_library(sprout_cli FOLDERS cli USES sprout_core CLI11::CLI11)
   target_compile_definitions(sprout_cli PUBLIC SPROUT_VERSION="${PROJECT_VERSION}")
 endif()

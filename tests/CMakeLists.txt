@@ -16,3 +16,4 @@ function(sprout_tests folder)
 endfunction()
 
 sprout_tests(core)
+sprout_tests(codec sprout_codec)

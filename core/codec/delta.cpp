@@ -1,0 +1,156 @@
+#include "core/codec/delta.hpp"
+
+#include <algorithm>
+
+#include "core/codec/stream.hpp"
+#include "core/format/patch.hpp"
+#include "core/limits.hpp"
+
+// The targets are assembled from literals and copies, and then corrected. A correction adds a number to a 32-bit word,
+// so an address that moved costs the same few bits wherever a carry falls.
+namespace sprout {
+namespace {
+
+constexpr uint8_t kVersion = 1;
+constexpr const char* kWhat = "a delta";
+enum class Transform : uint8_t { none = 0 };
+
+using Word = uint32_t;
+constexpr size_t kPadding = sizeof(Word) - 1;  // lets the last byte start a word
+
+struct Streams {
+  Bytes literal_sizes;  // before each copy
+  Bytes copy_sizes;
+  Bytes jumps;    // how far each copy's base lies from where the last one's would have gone on
+  Bytes skips;    // the bytes before each correction
+  Bytes addends;  // what each correction adds
+  Bytes literals;
+};
+constexpr std::array kNumberStreams = {&Streams::literal_sizes, &Streams::copy_sizes, &Streams::jumps, &Streams::skips,
+                                       &Streams::addends};
+
+// Small differences, of either sign, become small numbers.
+Word zigzag(Word difference) { return (difference << 1) ^ (0 - (difference >> 31)); }
+Word unzigzag(Word code) { return (code >> 1) ^ (0 - (code & 1)); }
+
+Word word_at(ByteView bytes, size_t offset) {
+  Word word = 0;
+  bytes.copy(reinterpret_cast<char*>(&word), sizeof word, offset);
+  return word;
+}
+
+Bytes assemble(const Streams& streams, ByteView bases, size_t size) {
+  BinaryReader literal_sizes(streams.literal_sizes, kWhat);
+  BinaryReader copy_sizes(streams.copy_sizes, kWhat);
+  BinaryReader jumps(streams.jumps, kWhat);
+  BinaryReader literals(streams.literals, kWhat);
+  Bytes out;
+  out.reserve(size + kPadding);
+  Word shift = 0;
+  while (!copy_sizes.done()) {
+    out += literals.raw(literal_sizes.at_most(size - out.size()));
+    shift += unzigzag(jumps.at_most(UINT32_MAX));
+    const size_t from = static_cast<Word>(out.size() + shift);
+    const size_t count = copy_sizes.at_most(size - out.size());
+    jumps.require(from <= bases.size() && count <= bases.size() - from);
+    out += bases.substr(from, count);
+  }
+  out += literals.raw(size - out.size());
+  literals.require(literals.done() && literal_sizes.done() && jumps.done());
+  return out;
+}
+
+void correct(const Streams& streams, Bytes& out) {
+  BinaryReader skips(streams.skips, kWhat);
+  BinaryReader addends(streams.addends, kWhat);
+  const size_t size = out.size();
+  out.append(kPadding, '\0');
+  for (size_t at = 0; !skips.done(); at += sizeof(Word)) {
+    at += skips.at_most(size);
+    skips.require(at < size);
+    Word word = 0;
+    std::memcpy(&word, &out[at], sizeof word);
+    word += unzigzag(addends.at_most(UINT32_MAX));
+    std::memcpy(&out[at], &word, sizeof word);
+  }
+  addends.require(addends.done());
+}
+
+Streams describe_copies(const DeltaInput& input) {
+  BinaryWriter literal_sizes;
+  BinaryWriter copy_sizes;
+  BinaryWriter jumps;
+  BinaryWriter literals;
+  size_t reached = 0;
+  Word last_shift = 0;
+  for (const Copy& copy : input.copies) {
+    const auto shift = static_cast<Word>(copy.base - copy.target);
+    literal_sizes.varint(copy.target - reached);
+    literals.raw(input.targets.substr(reached, copy.target - reached));
+    copy_sizes.varint(copy.size);
+    jumps.varint(zigzag(shift - std::exchange(last_shift, shift)));
+    reached = copy.target_end();
+  }
+  literals.raw(input.targets.substr(reached));
+  return {literal_sizes.take(), copy_sizes.take(), jumps.take(), {}, {}, literals.take()};
+}
+
+void describe_corrections(ByteView targets, ByteView assembled, Streams& streams) {
+  BinaryWriter skips;
+  BinaryWriter addends;
+  for (size_t reached = 0; reached < targets.size();) {
+    const size_t skip = common_prefix(targets.substr(reached), assembled.substr(reached));
+    const size_t at = reached + skip;
+    if (at == targets.size()) break;
+    skips.varint(skip);
+    addends.varint(zigzag(word_at(targets, at) - word_at(assembled, at)));
+    reached = at + sizeof(Word);
+  }
+  streams.skips = skips.take();
+  streams.addends = addends.take();
+}
+
+}  // namespace
+
+Bytes encode_delta(const DeltaInput& input, int level) {
+  Streams streams = describe_copies(input);
+  describe_corrections(input.targets, assemble(streams, input.bases, input.targets.size()), streams);
+  BinaryWriter out;
+  out.fixed(kVersion).fixed(Transform::none).varint(input.sizes.size());
+  for (const uint32_t size : input.sizes) out.varint(size);
+  for (const auto stream : kNumberStreams) write_stream(out, streams.*stream, level);
+  write_stream(out, streams.literals, level, input.bases);
+  return out.take();
+}
+
+std::vector<Bytes> apply_delta(ByteView delta, ByteView bases) {
+  BinaryReader in(delta, kWhat);
+  in.version(kVersion);
+  in.version(static_cast<uint8_t>(Transform::none));
+  std::vector<uint32_t> sizes(in.at_most(kMaxDeltaChunks));
+  size_t total = 0;
+  for (uint32_t& size : sizes) {
+    size = in.at_most(kMaxChunkSize);
+    total += size;
+    in.require(size > 0 && total <= kMaxDeltaBytes);
+  }
+
+  Streams streams;
+  size_t room = 2 * total + 64;  // more than the numbers of any sound delta take
+  for (const auto stream : kNumberStreams) {
+    streams.*stream = read_stream(in, room);
+    room -= (streams.*stream).size();
+  }
+  streams.literals = read_stream(in, total, bases);
+  in.require(in.done());
+
+  Bytes all = assemble(streams, bases, total);
+  correct(streams, all);
+  BinaryReader joined(all, kWhat);
+  std::vector<Bytes> targets;
+  targets.reserve(sizes.size());
+  for (const uint32_t size : sizes) targets.emplace_back(joined.raw(size));
+  return targets;
+}
+
+}  // namespace sprout

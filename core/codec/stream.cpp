@@ -1,0 +1,52 @@
+#include "core/codec/stream.hpp"
+
+#include <zstd.h>
+
+#include <algorithm>
+#include <bit>
+#include <memory>
+
+namespace sprout {
+namespace {
+
+constexpr int kProbeLevel = 1;
+constexpr int kMinWindowLog = 10;
+
+Bytes compress(ByteView stream, int level, ByteView prefix) {
+  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), &ZSTD_freeCCtx);
+  const auto window_log = static_cast<int>(std::bit_width(prefix.size() + stream.size()));
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, level);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, std::max(window_log, kMinWindowLog));
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_contentSizeFlag, 0);
+  ZSTD_CCtx_refPrefix(context.get(), prefix.data(), prefix.size());
+  Bytes frame(ZSTD_compressBound(stream.size()), '\0');
+  const size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), stream.data(), stream.size());
+  if (ZSTD_isError(size) != 0) fail(Fault::io, "cannot compress: {}", ZSTD_getErrorName(size));
+  frame.resize(size);
+  return frame;
+}
+
+}  // namespace
+
+void write_stream(BinaryWriter& out, ByteView stream, int level, ByteView prefix) {
+  // Most of a game is compressed already. A quick pass finds that out, and the slow one is spared.
+  Bytes frame = compress(stream, kProbeLevel, {});
+  if (frame.size() < stream.size()) {
+    Bytes better = compress(stream, level, prefix);
+    if (better.size() < frame.size()) frame = std::move(better);
+  }
+  out.varint(stream.size()).counted(frame.size() < stream.size() ? frame : stream);
+}
+
+Bytes read_stream(BinaryReader& in, size_t max_size, ByteView prefix) {
+  const size_t size = in.at_most(max_size);
+  const ByteView wire = in.counted();
+  if (wire.size() == size) return Bytes(wire);
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), &ZSTD_freeDCtx);
+  Bytes stream(size, '\0');
+  ZSTD_DCtx_refPrefix(context.get(), prefix.data(), prefix.size());
+  in.require(ZSTD_decompressDCtx(context.get(), stream.data(), size, wire.data(), wire.size()) == size);
+  return stream;
+}
+
+}  // namespace sprout
