@@ -20,6 +20,7 @@ if(SPROUT_PROGRAMS)
   find_package(OpenSSL 3 REQUIRED)
   find_package(spdlog REQUIRED)
   find_package(SQLite3 REQUIRED)
+  find_package(tomlplusplus REQUIRED)
 endif()
 
 # In order of the layers: each may use only those before it.

@@ -5,6 +5,8 @@ sprout_library(sprout_core FOLDERS . os format
 if(SPROUT_PROGRAMS)
   sprout_library(sprout_crypto FOLDERS crypto USES sprout_core OpenSSL::Crypto)
   sprout_library(sprout_codec FOLDERS codec USES sprout_core)
+  sprout_library(sprout_config FOLDERS config USES sprout_core)
+  target_link_libraries(sprout_config PRIVATE tomlplusplus::tomlplusplus)
   sprout_library(sprout_cli FOLDERS cli USES sprout_core CLI11::CLI11)
   target_compile_definitions(sprout_cli PUBLIC SPROUT_VERSION="${PROJECT_VERSION}")
 endif()

@@ -18,6 +18,15 @@ bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
 
+// Text that is not UTF-8 stays as it is.
+std::string composed(std::string_view text, int more_options) {
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | more_options);
+  const utf8proc_ssize_t size = utf8proc_map(units(text), std::ssize(text), &mapped, options);
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, &std::free);
+  return size < 0 ? std::string(text) : std::string(reinterpret_cast<const char*>(mapped), static_cast<size_t>(size));
+}
+
 }  // namespace
 
 std::string join(std::string_view folder, std::string_view name) {
@@ -72,17 +81,12 @@ std::optional<std::string> canonical(std::string_view path) {
   return result;
 }
 
+std::string compose(std::string_view path) { return is_ascii(path) ? std::string(path) : composed(path, 0); }
+
 std::string fold(std::string_view path) {
+  if (!is_ascii(path)) return composed(path, UTF8PROC_CASEFOLD);
   std::string result(path);
-  if (is_ascii(path)) {
-    for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    return result;
-  }
-  utf8proc_uint8_t* mapped = nullptr;
-  const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
-  const utf8proc_ssize_t size = utf8proc_map(units(path), std::ssize(path), &mapped, options);
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, &std::free);
-  if (size >= 0) result.assign(reinterpret_cast<const char*>(mapped), static_cast<size_t>(size));
+  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return result;
 }
 

@@ -20,6 +20,8 @@ bool is_utf8(std::string_view text);
 bool is_canonical(std::string_view path);
 // Resolves ".", ".." and doubled or outer slashes. Empty when the path climbs out of the root.
 std::optional<std::string> canonical(std::string_view path);
+// Unicode form NFC, in which a name is the same however its accents were typed.
+std::string compose(std::string_view path);
 // The spelling under which Windows-style lookup compares names: case-folded and composed.
 std::string fold(std::string_view path);
 // Why Windows cannot hold a file of this name, if it cannot.

@@ -19,6 +19,9 @@ struct StandInRule {
   std::string file;  // where an artist's stand-in lies, relative to the config; may hold {path}, {dir}, {stem}, {ext}
 };
 
+// `rule.file`, filled in for the build's file `path`. {ext} has no dot.
+std::string supplied_stand_in_path(const StandInRule& rule, std::string_view path);
+
 struct Rule {
   std::string origin;  // "file:line", for messages
   std::vector<std::string> match;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "core/config/config.hpp"
 
 namespace sprout {
@@ -14,6 +16,7 @@ struct Treatment {
   bool exclude = false;
 };
 
+// Refers to the Config that it was made from. For one thread at a time.
 class Rules {
  public:
   explicit Rules(const Config& config);
@@ -23,7 +26,25 @@ class Rules {
   std::vector<std::string> unmatched() const;
 
  private:
+  enum class Role { match, except };
+
+  struct Pattern {
+    const Rule* rule = nullptr;
+    Role role = Role::match;
+    std::string_view typed;
+    std::string rest;    // the glob, less its head
+    std::string ending;  // what every path that it matches ends with
+    bool matched = false;
+  };
+
+  void add(const Rule& rule, std::string_view typed, Role role);
+  std::string comparable(std::string_view path) const;
+  std::vector<size_t> matching(std::string_view path) const;
+
   const Config& config_;
+  std::vector<Pattern> patterns_;  // in the order of the rules
+  // By the names before the first wildcard, so that a path meets only the patterns of the folders above it.
+  std::unordered_map<std::string, std::vector<size_t>> by_head_;
 };
 
 }  // namespace sprout

@@ -1,0 +1,52 @@
+#include "core/config/config.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/config/launch_settings.hpp"
+#include "core/config/rule_settings.hpp"
+#include "core/os/file.hpp"
+#include "core/path.hpp"
+
+namespace sprout {
+namespace {
+
+void read_settings(const Setting& root, Config& config) {
+  root.allow_keys({"name", "boot_budget", "platforms", "lookup", "optional_tags", "delta_releases", "launch", "rule"});
+  if (const auto name = root.find("name")) config.name = name->word();
+  if (const auto budget = root.find("boot_budget")) config.boot_budget = budget->size();
+  if (const auto tags = root.find("optional_tags")) config.optional_tags = read_tags(*tags);
+  if (const auto count = root.find("delta_releases")) config.delta_releases = static_cast<int>(count->number(0, 100));
+  read_launch_settings(root, config);
+  if (std::ranges::count(config.platforms, "windows") != 0) config.lookup = Lookup::windows;
+  if (const auto lookup = root.find("lookup")) {
+    config.lookup = lookup->choice({"exact", "windows"}) == 0 ? Lookup::exact : Lookup::windows;
+  }
+  if (const auto rules = root.find("rule")) {
+    for (const Setting& rule : rules->items()) config.rules.push_back(read_rule(rule));
+  }
+}
+
+}  // namespace
+
+std::string supplied_stand_in_path(const StandInRule& rule, std::string_view path) {
+  const std::string_view name = name_of(path);
+  const std::string_view folder = parent_of(path);
+  const size_t dot = std::min(name.rfind('.'), name.size());
+  return fmt::format(fmt::runtime(rule.file), fmt::arg("path", path), fmt::arg("dir", folder.empty() ? "." : folder),
+                     fmt::arg("stem", name.substr(0, dot)),
+                     fmt::arg("ext", name.substr(std::min(dot + 1, name.size()))));
+}
+
+Config load_config(const std::string& build, const std::string& file) {
+  Config config{.name = std::string(name_of(os::absolute(build))), .platforms = {"linux"}};
+  const std::string path = file.empty() ? join(build, kConfigName) : file;
+  if (file.empty() && !os::info(path)) return config;
+  const toml::table table = Setting::parse(path);
+  config.folder = parent_of(os::absolute(path));
+  read_settings(Setting(table, path, ""), config);
+  return config;
+}
+
+}  // namespace sprout
