@@ -1,8 +1,12 @@
 #include "core/codec/copies.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
+
+#include "core/codec/word.hpp"
 
 // The search follows one alignment of the targets with the bases, through small differences, until an exact match
 // elsewhere is clearly better. In a recompiled program one alignment holds for whole functions whose addresses changed.
@@ -14,10 +18,9 @@ constexpr size_t kLongEnough = 4096;  // a match that is not compared with more
 constexpr size_t kSwitchGain = 8;     // the bytes by which a match must beat the alignment that is being followed
 constexpr size_t kMissesPerStep = 128;
 constexpr size_t kMaxStep = 31;
-// A copy scores one for each equal byte, less this for each other one.
-constexpr int64_t kMismatchCost = 1;
+// A copy scores one for each equal byte, less the cost of its corrections. A weaker one is left to zstd.
+constexpr int64_t kMinScore = 48;
 constexpr int64_t kGiveUpLoss = 12;
-constexpr int64_t kMinScore = 24;
 
 uint64_t seed_at(ByteView bytes, size_t offset) {
   uint64_t seed = 0;
@@ -31,8 +34,8 @@ class SeedIndex {
   SeedIndex(ByteView bases, const CopySearch& search)
       : bases_(bases),
         search_(search),
-        earlier_(bases.size() / search.stride + 1),
-        latest_(std::bit_ceil(earlier_.size() + 1)),
+        earlier_(bases.size() / search.stride + 2),
+        latest_(std::bit_ceil(earlier_.size())),
         shift_(64 - std::countr_zero(latest_.size())) {
     uint32_t number = 0;
     for (size_t at = 0; at + kSeedSize <= bases.size(); at += search.stride) {
@@ -128,32 +131,41 @@ class CopyFinder {
 
   // Makes copies of the stretches, up to `end`, where the alignment is cheaper than literals.
   void keep_good_parts(size_t end) {
-    for (size_t at = begin_; at < end;) {
-      if (!agrees(at, shift_)) {
-        ++at;
-        continue;
+    for (size_t at = begin_; at < end;) at = agrees(at, shift_) ? try_copy(at, end) : at + 1;
+  }
+
+  // Keeps the best copy that starts here, if it is good enough, and returns its end.
+  size_t try_copy(size_t at, size_t end) {
+    Copy copy{at, at + shift_, 0};
+    end = std::min(end, at + (bases_.size() - copy.base));
+    int64_t best = 0;
+    for (int64_t score = 0; at < end && score > best - kGiveUpLoss; at += sizeof(Word)) {
+      const size_t same = common_prefix(targets_.substr(at, end - at), bases_.substr(at + shift_));
+      at += same;
+      score += static_cast<int64_t>(same);
+      if (score > best) {
+        best = score;
+        copy.size = at - copy.target;
       }
-      Copy copy{at, at + shift_, 0};
-      int64_t best = 0;
-      for (int64_t score = 0; at < end && score >= 0 && score > best - kGiveUpLoss; score -= kMismatchCost, ++at) {
-        const size_t same =
-            agrees(at, shift_) ? common_prefix(targets_.substr(at, end - at), bases_.substr(at + shift_)) : 0;
-        at += same;
-        score += static_cast<int64_t>(same);
-        if (score > best) {
-          best = score;
-          copy.size = at - copy.target;
-        }
-      }
-      if (best >= kMinScore) copies_.push_back(copy);
-      at = copy.target_end();
+      score -= correction_cost(word_at(targets_, at) - word_at(bases_, at + shift_));
+      if (score < 0) break;
     }
+    if (best >= kMinScore) copies_.push_back(copy);
+    return copy.target_end();
+  }
+
+  // Addresses move together, so a difference that came up lately is all but free, and a large new one is dear.
+  int64_t correction_cost(Word difference) {
+    Word& recent = recent_[difference * 0x9e3779b1U >> 24];
+    if (std::exchange(recent, difference) == difference) return 0;
+    return 2 + static_cast<int64_t>(std::bit_width(zigzag(difference))) * 3 / 8;
   }
 
   ByteView targets_;
   ByteView bases_;
   size_t begin_ = 0;  // where the present alignment took over
   size_t shift_ = 0;
+  std::array<Word, 256> recent_{};
   std::vector<Copy> copies_;
 };
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/codec/stream.hpp"
+#include "core/codec/word.hpp"
 #include "core/format/patch.hpp"
 #include "core/limits.hpp"
 
-// The targets are assembled from literals and copies, and then corrected. A correction adds a number to a 32-bit word,
-// so an address that moved costs the same few bits wherever a carry falls.
+// The targets are assembled from literals and copies, and then corrected by adding to some of their words.
 namespace sprout {
 namespace {
 
@@ -15,7 +15,6 @@ constexpr uint8_t kVersion = 1;
 constexpr const char* kWhat = "a delta";
 enum class Transform : uint8_t { none = 0 };
 
-using Word = uint32_t;
 constexpr size_t kPadding = sizeof(Word) - 1;  // lets the last byte start a word
 
 struct Streams {
@@ -28,16 +27,6 @@ struct Streams {
 };
 constexpr std::array kNumberStreams = {&Streams::literal_sizes, &Streams::copy_sizes, &Streams::jumps, &Streams::skips,
                                        &Streams::addends};
-
-// Small differences, of either sign, become small numbers.
-Word zigzag(Word difference) { return (difference << 1) ^ (0 - (difference >> 31)); }
-Word unzigzag(Word code) { return (code >> 1) ^ (0 - (code & 1)); }
-
-Word word_at(ByteView bytes, size_t offset) {
-  Word word = 0;
-  bytes.copy(reinterpret_cast<char*>(&word), sizeof word, offset);
-  return word;
-}
 
 Bytes assemble(const Streams& streams, ByteView bases, size_t size) {
   BinaryReader literal_sizes(streams.literal_sizes, kWhat);

@@ -68,6 +68,15 @@ RC_GTEST_PROP(Delta, RebuildsAnyEdit, (const std::vector<std::tuple<uint16_t, ui
   RC_ASSERT(apply_delta(delta_of(chunks, old), old) == chunks);
 }
 
+TEST(Copies, AreFoundWithAnyStrideAndSizeOfBases) {
+  for (const size_t stride : {1, 2, 16}) {
+    for (size_t size = 200; size < 232; ++size) {
+      const Bytes old = noise(size, 1);
+      EXPECT_EQ(find_copies(old.substr(5), old, {.stride = stride}), std::vector({Copy{0, 5, size - 5}}));
+    }
+  }
+}
+
 class DamagedDelta : public testing::Test {
  protected:
   Bytes old_ = noise(4000, 1);
