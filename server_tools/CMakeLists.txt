@@ -1,8 +1,12 @@
+find_package(httplib REQUIRED)
+sprout_library(sprout_serve FOLDERS serve USES sprout_core httplib::httplib)
+sprout_library(sprout_init FOLDERS init USES sprout_config)
+
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 sprout_library(sprout_stand_ins FOLDERS stand_ins USES sprout_config JPEG::JPEG PNG::PNG)
 # Errors are thrown through the image libraries, which MSVC would take to be free of exceptions.
 target_compile_options(sprout_stand_ins PRIVATE $<$<CXX_COMPILER_ID:MSVC>:/EHc->)
 
-sprout_library(sprout_ops_commands FOLDERS commands USES sprout_cli sprout_crypto)
+sprout_library(sprout_ops_commands FOLDERS commands USES sprout_init sprout_serve sprout_cli sprout_crypto)
 sprout_program(sprout-ops sprout_ops_commands)

@@ -4,5 +4,7 @@ int main(int argc, char** argv) {
   using namespace sprout::ops;
   sprout::cli::Program program("sprout-ops", "Publishes games for Sprout, and looks after their repos.");
   add_keygen(program);
+  add_init(program);
+  add_serve(program);
   return program.run(argc, argv);
 }

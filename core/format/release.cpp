@@ -45,4 +45,11 @@ SPROUT_JSON(RepoId, id)
 Bytes encode_repo_id(const std::string& id) { return encode_document(RepoId{id}, kFormat); }
 std::string decode_repo_id(ByteView text) { return decode_document<RepoId>(text, kFormat, kRepoIdObject).id; }
 
+std::string cache_control(std::string_view object) {
+  const bool written_once =
+      object.starts_with("packs/") || object.starts_with("layouts/") || object.starts_with("releases/");
+  // A Content-Encoding added on the way would break ranges.
+  return written_once ? "public, max-age=31536000, immutable, no-transform" : "no-cache, no-transform";
+}
+
 }  // namespace sprout

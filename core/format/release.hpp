@@ -69,5 +69,7 @@ inline std::string layout_object(const ReleaseRef& ref) {
   return fmt::format("{}/{}", layout_folder(ref.version), ref.layout.hex());
 }
 inline std::string pack_object(const PackId& pack) { return fmt::format("packs/{}.bin", pack.hex()); }
+// The Cache-Control header that a host should send with an object.
+std::string cache_control(std::string_view object);
 
 }  // namespace sprout

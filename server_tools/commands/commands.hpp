@@ -5,6 +5,8 @@
 // The commands of sprout-ops. Each lies in the file of its name.
 namespace sprout::ops {
 
+void add_init(cli::Program& program);
 void add_keygen(cli::Program& program);
+void add_serve(cli::Program& program);
 
 }  // namespace sprout::ops

@@ -96,7 +96,7 @@ Bytes write_jpeg(const Image& image, ImageSize size, J_COLOR_SPACE colours) {
   out.in_color_space = JCS_EXT_RGBA;
   jpeg_set_defaults(&out);
   jpeg_set_colorspace(&out, colours);
-  jpeg_set_quality(&out, size == image.size ? kQuality : kQuality / 3, TRUE);
+  jpeg_set_quality(&out, size == image.size ? kQuality : kQuality / 2, TRUE);
   out.optimize_coding = TRUE;
   jpeg_start_compress(&out, TRUE);
   std::vector<Pixel> row(size.width);

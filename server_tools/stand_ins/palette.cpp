@@ -7,7 +7,7 @@ namespace sprout::ops {
 namespace {
 
 constexpr size_t kMaxColours = 16;
-constexpr double kGoodEnough = 100;  // squared error for each pixel, over all channels
+constexpr double kGoodEnough = 50;  // squared error for each pixel, over all channels
 
 struct Sample {
   Pixel pixel;
