@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "core/os/path_syntax.hpp"
 
 namespace sprout {
 namespace {
@@ -36,12 +37,13 @@ std::string join(std::string_view folder, std::string_view name) {
 }
 
 std::string_view parent_of(std::string_view path) {
-  const size_t slash = path.rfind('/');
-  if (slash == std::string_view::npos) return {};
-  return path.substr(0, std::max<size_t>(slash, 1));
+  const size_t slash = os::last_separator(path);
+  const size_t root = os::root_size(path);
+  if (slash == std::string_view::npos || path.size() == root) return {};
+  return path.substr(0, std::max(slash, root));
 }
 
-std::string_view name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+std::string_view name_of(std::string_view path) { return path.substr(os::last_separator(path) + 1); }
 
 std::string_view take_name(std::string_view& rest) {
   const std::string_view name = rest.substr(0, rest.find('/'));

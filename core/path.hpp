@@ -9,6 +9,7 @@
 namespace sprout {
 
 std::string join(std::string_view folder, std::string_view name);
+// These two also take a path as this system's users type it, such as C:\Games\Moss. A root has no parent.
 std::string_view parent_of(std::string_view path);
 std::string_view name_of(std::string_view path);
 // Removes the first name from `rest` and returns it.

@@ -16,4 +16,8 @@ function(sprout_tests folder)
 endfunction()
 
 sprout_tests(core)
+add_executable(os_child core/os_child/main.cpp)
+target_link_libraries(os_child PRIVATE sprout_core)
+set_target_properties(os_child PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+add_dependencies(core_tests os_child)
 sprout_tests(codec sprout_codec)

@@ -79,16 +79,17 @@ std::optional<FileInfo> info_of_target(const std::string& path);
 std::vector<std::string> list(const std::string& folder);
 // Returns false if the name is taken.
 bool make_folder(const std::string& path, uint32_t mode = 0755);
-// Returns false where the system does not let this user make links.
+// Returns false where the system does not let this user make links, and always on Windows.
 bool make_link(const std::string& path, const std::string& target);
 std::string read_link(const std::string& path);
 // Windows keeps only whether the owner may write.
 void set_mode(const std::string& path, uint32_t mode);
-// Atomic, replacing the file or link at `to`.
+// Atomic, replacing the file or link at `to`. On Windows it fails as `busy` if `to` is a running program, or is open
+// on a volume other than NTFS. Such a file can still be renamed itself.
 void rename(const std::string& from, const std::string& to);
 // Atomic; returns false, and changes nothing, if `to` is taken.
 bool rename_if_free(const std::string& from, const std::string& to);
-// Removes a file or link, read-only or not. A missing one is no error.
+// Removes a file or link, read-only or not. A missing one is no error. On Windows a running program is `busy`.
 void remove(const std::string& path);
 // Returns false if the folder holds something.
 bool remove_folder(const std::string& path);

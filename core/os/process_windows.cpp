@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <array>
+
+#include "core/error.hpp"
+#include "core/os/command_windows.hpp"
+#include "core/os/path_syntax.hpp"
+#include "core/os/process.hpp"
+#include "core/os/system_windows.hpp"
+#include "core/path.hpp"
+
+namespace sprout::os {
+namespace {
+
+constexpr DWORD kTerminated = 0xC000013A;  // as by Ctrl-C
+
+constexpr std::array<std::pair<DWORD, std::string_view>, 17> kCrashes{{
+    {0x40000015, "fatal exit"},
+    {0x80000003, "breakpoint"},
+    {0xC0000005, "access violation"},
+    {0xC0000006, "a mapped file could not be read"},
+    {0xC0000017, "out of memory"},
+    {0xC000001D, "illegal instruction"},
+    {0xC000007B, "a DLL is damaged, or 32-bit and 64-bit files are mixed"},
+    {0xC0000094, "division by zero"},
+    {0xC00000FD, "stack overflow"},
+    {0xC0000135, "a DLL that it needs is missing"},
+    {0xC0000139, "a DLL lacks a function that it needs"},
+    {kTerminated, "interrupted"},
+    {0xC0000142, "a DLL failed to start"},
+    {0xC0000374, "heap corruption"},
+    {0xC0000409, "aborted, or a stack buffer overrun"},
+    {0xE0434352, "unhandled .NET exception"},
+    {0xE06D7363, "unhandled C++ exception"},
+}};
+
+std::string crash_of(DWORD code) {
+  const auto* known = std::ranges::find(kCrashes, code, [](const auto& crash) { return crash.first; });
+  if (known != kCrashes.end()) return fmt::format("{}, 0x{:08X}", known->second, code);
+  return code >> 28 == 0xC ? fmt::format("exception 0x{:08X}", code) : "";
+}
+
+// NOLINTNEXTLINE(performance-no-int-to-ptr): a handle is a number
+HANDLE to_handle(intptr_t number) { return reinterpret_cast<HANDLE>(number); }
+
+// Many programs stumble over "\\?\", and a current folder cannot be long, so the short form is used where one exists.
+std::wstring path_for_child(const std::string& path) {
+  const std::wstring native = native_path(path);
+  std::wstring plain = without_prefix(native);
+  if (plain.size() < MAX_PATH - 2) return plain;
+  plain = without_prefix(
+      fetch_text([&](wchar_t* out, DWORD size) { return ::GetShortPathNameW(native.c_str(), out, size); }));
+  return !plain.empty() && plain.size() < MAX_PATH - 2 ? plain : native;
+}
+
+// Hands a child the standard streams, and no other handle that happens to be inheritable.
+class Startup {
+ public:
+  void share_streams() {
+    info_.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
+    info_.StartupInfo.hStdInput = share(::GetStdHandle(STD_INPUT_HANDLE));
+    info_.StartupInfo.hStdOutput = share(::GetStdHandle(STD_OUTPUT_HANDLE));
+    info_.StartupInfo.hStdError = share(::GetStdHandle(STD_ERROR_HANDLE));
+    if (shared_.empty()) return;
+    SIZE_T size = 0;
+    ::InitializeProcThreadAttributeList(nullptr, 1, 0, &size);
+    attributes_.resize(size);
+    info_.lpAttributeList = reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(attributes_.data());
+    static_assert(sizeof(Handle) == sizeof(HANDLE));
+    if (!::InitializeProcThreadAttributeList(info_.lpAttributeList, 1, 0, &size) ||
+        !::UpdateProcThreadAttribute(info_.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, shared_.data(),
+                                     shared_.size() * sizeof(HANDLE), nullptr, nullptr)) {
+      fail_system("share", "the standard streams");
+    }
+  }
+
+  bool inherits() const { return !shared_.empty(); }
+  STARTUPINFOW* get() { return &info_.StartupInfo; }
+
+ private:
+  HANDLE share(HANDLE stream) {
+    HANDLE self = ::GetCurrentProcess();
+    HANDLE copy = nullptr;
+    if (stream == INVALID_HANDLE_VALUE) return nullptr;
+    if (::DuplicateHandle(self, stream, self, &copy, 0, TRUE, DUPLICATE_SAME_ACCESS)) shared_.emplace_back(copy);
+    return copy;
+  }
+
+  STARTUPINFOEXW info_{.StartupInfo = {.cb = sizeof(STARTUPINFOEXW)}};
+  std::vector<Handle> shared_;
+  std::vector<char> attributes_;
+};
+
+struct Child {
+  Handle process;
+  Handle thread;
+};
+
+// Empty on failure.
+Child spawn(const Command& command, Startup& startup, DWORD flags) {
+  std::vector<std::string> arguments = command.arguments;
+  std::string& name = arguments.at(0);
+  const std::wstring program = path_for_child(root_size(name) > 0 ? name : join(command.folder, name));
+  name = narrow(program);
+  std::wstring line = command_line(arguments);
+  std::wstring variables = environment_block(command.environment);
+  const std::wstring folder = path_for_child(command.folder.empty() ? "." : command.folder);
+  flags |= CREATE_UNICODE_ENVIRONMENT | CREATE_DEFAULT_ERROR_MODE | EXTENDED_STARTUPINFO_PRESENT;
+  PROCESS_INFORMATION child{};
+  ::CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, startup.inherits(), flags, variables.data(),
+                   folder.c_str(), startup.get(), &child);
+  return {Handle(child.hProcess), Handle(child.hThread)};
+}
+
+// Its members end when this process does, since that closes its handle. Their own children are left out of it: a
+// browser that a game opened is not the launcher's to end.
+HANDLE tying_job() {
+  static const Handle job = [] {
+    Handle made(::CreateJobObjectW(nullptr, nullptr));
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+    limits.BasicLimitInformation.LimitFlags =
+        JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK | JOB_OBJECT_LIMIT_BREAKAWAY_OK;
+    if (!made || !::SetInformationJobObject(made.get(), JobObjectExtendedLimitInformation, &limits, sizeof limits)) {
+      fail_system("create", "a job object");
+    }
+    return made;
+  }();
+  return job.get();
+}
+
+struct Closing {
+  DWORD process;
+  bool asked = false;
+};
+
+BOOL CALLBACK ask_to_close(HWND window, LPARAM context) {
+  auto& closing = *reinterpret_cast<Closing*>(context);  // NOLINT(performance-no-int-to-ptr)
+  DWORD owner = 0;
+  ::GetWindowThreadProcessId(window, &owner);
+  if (owner == closing.process && ::IsWindowVisible(window) && ::PostMessageW(window, WM_CLOSE, 0, 0)) {
+    closing.asked = true;
+  }
+  return TRUE;
+}
+
+}  // namespace
+
+Process::Process(const Command& command) {
+  HANDLE job = tying_job();
+  Startup startup;
+  startup.share_streams();
+  Child child = spawn(command, startup, CREATE_SUSPENDED);
+  if (!child.process) fail_system("start", command.arguments[0]);
+  // A sandbox's own job may forbid this one; the child then runs untied.
+  ::AssignProcessToJobObject(job, child.process.get());
+  ::ResumeThread(child.thread.get());
+  id_ = ::GetProcessId(child.process.get());
+  handle_ = reinterpret_cast<intptr_t>(child.process.release());
+}
+
+Process::~Process() {
+  const Handle process(to_handle(handle_));
+  if (!ended_ && ::TerminateProcess(process.get(), kTerminated)) ::WaitForSingleObject(process.get(), INFINITE);
+}
+
+Ending Process::wait() {
+  DWORD code = 0;
+  if (::WaitForSingleObject(to_handle(handle_), INFINITE) != WAIT_OBJECT_0 ||
+      !::GetExitCodeProcess(to_handle(handle_), &code)) {
+    fail_system("wait for", "the child process");
+  }
+  ended_ = true;
+  return {.code = static_cast<int>(code), .crash = crash_of(code)};
+}
+
+// Only a program with a window can be asked.
+void Process::terminate() const {
+  Closing closing{.process = static_cast<DWORD>(id_)};
+  ::EnumWindows(&ask_to_close, reinterpret_cast<LPARAM>(&closing));
+  if (!closing.asked) ::TerminateProcess(to_handle(handle_), kTerminated);
+}
+
+void start_detached(const Command& command) {
+  constexpr DWORD kDetached = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
+  Startup startup;
+  // The job that this process is in may not let it leave.
+  if (spawn(command, startup, kDetached | CREATE_BREAKAWAY_FROM_JOB).process) return;
+  if (!spawn(command, startup, kDetached).process) fail_system("start", command.arguments[0]);
+}
+
+}  // namespace sprout::os
