@@ -27,20 +27,28 @@ need() {
     apt-get -o DPkg::Lock::Timeout=600 install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# apt_sources LABEL SUITE: the sources.list lines for a suite on the system's mirror of that label.
+apt_sources() {
+  local mirror
+  # shellcheck disable=SC2016 # apt expands the field itself
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' "Label: $1" | sort -u | sed -n 1p)
+  [ -n "$mirror" ] || die "apt has no $1 mirror"
+  printf '%s %s %s main\n' deb "$mirror" "$2" deb-src "$mirror" "$2"
+}
+
 # private_apt SUITE ARGS...: apt-get on one Debian suite, from the system's mirror, leaving the system's state alone.
+# A security suite comes with the one that it updates.
 private_apt() {
-  local suite=$1 state=$CACHE/apt/$1 mirror
+  local suite=$1 state=$CACHE/apt/$1
   shift
   local options=(-qq -o "Dir::State=$state" -o "Dir::State::status=/dev/null" -o "Dir::Cache=$state/cache"
     -o "Dir::Etc::sourcelist=$state/sources.list" -o "Dir::Etc::sourceparts=/dev/null"
     -o "APT::Sandbox::User=$(id -un)")
   if [ -z "$(find "$state/updated" -mtime -7 2>/dev/null)" ]; then
     [ -n "$(apt-get indextargets)" ] || as_root apt-get update -qq >&2
-    # shellcheck disable=SC2016 # apt expands the field itself
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sort -u | sed -n 1p)
-    [ -n "$mirror" ] || die "apt has no Debian mirror"
     mkdir -p "$state/lists/partial" "$state/cache/archives/partial"
-    printf '%s %s %s main\n' deb "$mirror" "$suite" deb-src "$mirror" "$suite" >"$state/sources.list"
+    apt_sources Debian "${suite%-security}" >"$state/sources.list"
+    [[ $suite != *-security ]] || apt_sources Debian-Security "$suite" >>"$state/sources.list"
     apt-get "${options[@]}" update >&2
     touch "$state/updated"
   fi

@@ -58,6 +58,19 @@ with_openssl() {
   install -D -m 644 -t "$prefix/include/openssl" include/openssl/*.h
 }
 
+# apt_source ARG...: one at a time, since both tables may want to refresh the package lists.
+apt_source() {
+  { flock 4 && private_apt bookworm-security source "$@"; } 4>"$OUT/apt.lock"
+}
+
+# source_version SOURCE_PACKAGE: remembered for a week, as apt takes a second to answer.
+source_version() {
+  local file=$OUT/versions/$1
+  [ -n "$(find "$file" -size +0 -mtime -7 2>/dev/null)" ] ||
+    apt_source --print-uris "$1" | grep -Po ' \K\S+(?=\.dsc )' >"$file" || die "apt has no source of $1"
+  cat "$file"
+}
+
 # build SOURCE_PACKAGE RECIPE ARG...: a subshell, so that its trap and folder end with it.
 build() (
   package=$1 work=$prefix/work/$1 log=$prefix/logs/$1.log tools=$arch-w64-mingw32-
@@ -67,8 +80,7 @@ build() (
   rm -rf "$work"
   mkdir -p "$work"
   cd "$work"
-  # Both tables may want to refresh the package lists.
-  { flock 4 && private_apt bookworm source "$1"; } 4>"$OUT/apt.lock"
+  apt_source "$1"
   cd ./*/
   "${@:2}"
   cd /
@@ -84,13 +96,14 @@ recipe_text() {
 }
 
 # [uses='PACKAGE...'] library 'ARCH...' SOURCE_PACKAGE RECIPE ARG...
-# The stamp holds the row, its recipe and the stamps of $uses. Delete it to pick up a newer source package.
+# The stamp holds the source's version, the row, its recipe and the stamps of $uses.
 library() {
-  local arch prefix recipe used
+  local arch prefix recipe used version
+  version=$(source_version "$2")
   for arch in $1; do
     prefix=$OUT/$arch
     recipe=$(
-      printf '%s\n' "${@:2}" "${FLAGS[@]}"
+      printf '%s\n' "$version" "${@:2}" "${FLAGS[@]}"
       recipe_text "$3"
       for used in ${uses:-}; do cat "$prefix/stamps/$used"; done
     )
@@ -156,7 +169,7 @@ second_table() {
     -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 }
 
-mkdir -p "$OUT"/{x86_64,i686}/{include,lib,share/cmake,stamps,logs}
+mkdir -p "$OUT"/{x86_64,i686}/{include,lib,share/cmake,stamps,logs} "$OUT/versions"
 exec 9>"$OUT/lock"
 flock 9
 need g++-mingw-w64-{x86-64,i686}-posix cmake ninja-build make gcc libc6-dev dpkg-dev nasm perl python3 tcl \
