@@ -19,13 +19,14 @@ Bytes read_whole(const os::File& file, uint64_t limit) {
 }
 
 template <class Move>
-bool write_then_move(const std::string& path, ByteView bytes, uint32_t mode, const Move& move) {
+bool write_then_move(const std::string& path, ByteView bytes, uint32_t mode, Umask umask, const Move& move) {
   const std::string folder(parent_of(path));
   const std::string draft = join(folder, fmt::format(".draft-{:08x}", std::random_device()()));
   try {
     {
       const os::File file(draft, os::Open::create, mode);
       file.write_at(0, bytes);
+      if (umask == Umask::ignore) os::set_mode(draft, mode);
       file.sync();
     }
     const bool moved = move(draft);
@@ -47,15 +48,16 @@ std::optional<Bytes> read_file_if_exists(const std::string& path, uint64_t limit
   return file ? std::optional(read_whole(*file, limit)) : std::nullopt;
 }
 
-void replace_file(const std::string& path, ByteView bytes, uint32_t mode) {
-  write_then_move(path, bytes, mode, [&](const std::string& draft) {
+void replace_file(const std::string& path, ByteView bytes, uint32_t mode, Umask umask) {
+  write_then_move(path, bytes, mode, umask, [&](const std::string& draft) {
     os::rename(draft, path);
     return true;
   });
 }
 
-bool create_file(const std::string& path, ByteView bytes, uint32_t mode) {
-  return write_then_move(path, bytes, mode, [&](const std::string& draft) { return os::rename_if_free(draft, path); });
+bool create_file(const std::string& path, ByteView bytes, uint32_t mode, Umask umask) {
+  return write_then_move(path, bytes, mode, umask,
+                         [&](const std::string& draft) { return os::rename_if_free(draft, path); });
 }
 
 void make_folders(const std::string& path) {

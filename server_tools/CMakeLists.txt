@@ -8,5 +8,8 @@ sprout_library(sprout_stand_ins FOLDERS stand_ins USES sprout_config JPEG::JPEG 
 # Errors are thrown through the image libraries, which MSVC would take to be free of exceptions.
 target_compile_options(sprout_stand_ins PRIVATE $<$<CXX_COMPILER_ID:MSVC>:/EHc->)
 
-sprout_library(sprout_ops_commands FOLDERS commands USES sprout_init sprout_serve sprout_cli sprout_crypto)
+sprout_library(sprout_repo FOLDERS repo USES sprout_crypto)
+sprout_library(sprout_publish FOLDERS publish USES sprout_repo sprout_stand_ins)
+
+sprout_library(sprout_ops_commands FOLDERS commands USES sprout_init sprout_publish sprout_serve sprout_cli sprout_crypto)
 sprout_program(sprout-ops sprout_ops_commands)

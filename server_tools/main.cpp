@@ -5,6 +5,8 @@ int main(int argc, char** argv) {
   sprout::cli::Program program("sprout-ops", "Publishes games for Sprout, and looks after their repos.");
   add_keygen(program);
   add_init(program);
+  add_publish(program);
+  add_promote(program);
   add_serve(program);
   return program.run(argc, argv);
 }

@@ -17,6 +17,8 @@ struct StandInRule {
   Kind kind = Kind::none;
   uint32_t pixels = 128;  // the longest side that detail is reduced to
   std::string file;  // where an artist's stand-in lies, relative to the config; may hold {path}, {dir}, {stem}, {ext}
+
+  auto operator<=>(const StandInRule&) const = default;
 };
 
 // `rule.file`, filled in for the build's file `path`. {ext} has no dot.

@@ -7,6 +7,8 @@ namespace sprout::ops {
 
 void add_init(cli::Program& program);
 void add_keygen(cli::Program& program);
+void add_promote(cli::Program& program);
+void add_publish(cli::Program& program);
 void add_serve(cli::Program& program);
 
 }  // namespace sprout::ops

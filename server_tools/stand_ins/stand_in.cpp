@@ -21,7 +21,7 @@ bool is_image_rule(const StandInRule& rule) {
 }
 
 StandIn supplied_stand_in(const StandInRule& rule, const Config& config, std::string_view path) {
-  const std::string file = join(rule.file.starts_with('/') ? "" : config.folder, supplied_stand_in_path(rule, path));
+  const std::string file = supplied_stand_in_file(rule, config, path);
   const auto found = os::info_of_target(file);
   if (!found || found->kind != os::FileKind::file) fail(Fault::invalid, "there is no file {} to stand in for it", file);
   Bytes bytes = read_file(file, kMaxInputSize);
@@ -42,6 +42,10 @@ std::optional<StandIn> image_stand_in(const StandInRule& rule, const std::string
 }
 
 }  // namespace
+
+std::string supplied_stand_in_file(const StandInRule& rule, const Config& config, std::string_view path) {
+  return join(rule.file.starts_with('/') ? "" : config.folder, supplied_stand_in_path(rule, path));
+}
 
 uint32_t stand_in_recipe(const StandInRule& rule) {
   return is_image_rule(rule) ? kMakerVersion << 20 | static_cast<uint32_t>(rule.kind) << 16 | rule.pixels : 0;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+
+#include "core/config/config.hpp"
+
+namespace sprout::ops {
+
+// What the publisher knows of an entry, besides what the manifest will say.
+struct Source {
+  os::FileInfo info;  // when it was scanned
+  const StandInRule* stand_in = nullptr;
+  std::optional<bool> on_disk;  // as the rules have it
+  bool program = false;         // or a library
+  bool launched = false;        // a launch command, or a link on the way to one
+};
+
+struct Build {
+  std::string root;
+  Lookup lookup = Lookup::exact;
+  std::vector<EntryDraft> entries;       // ascend by entry_key
+  std::vector<Source> sources;           // one for each entry
+  std::set<StandInRule> stand_in_rules;  // what the sources point to
+
+  std::optional<size_t> find(std::string_view path) const;
+  // Where an entry lies on this machine.
+  std::string path_of(size_t entry) const;
+  // Fails unless the file still is as it was scanned.
+  void check_unchanged(size_t entry) const;
+  [[noreturn]] void fail_changed(size_t entry) const;
+};
+
+}  // namespace sprout::ops

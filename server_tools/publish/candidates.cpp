@@ -1,0 +1,82 @@
+#include "server_tools/publish/candidates.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/glob.hpp"
+
+namespace sprout::ops {
+namespace {
+
+// Below this, a file's round trip costs about as much as its bytes.
+constexpr uint64_t kSmallFile = 16'384;
+
+bool is_optional(const EntryDraft& entry, const Config& config) {
+  return std::ranges::any_of(entry.tags, [&](const std::string& tag) {
+    return std::ranges::any_of(config.optional_tags, [&](const std::string& glob) { return glob_matches(glob, tag); });
+  });
+}
+
+size_t coarsest(const Build& build, size_t entry) { return build.entries[entry].levels.size() - 1; }
+
+void add_traced(const Build& build, const TracedUse& traced, std::vector<Piece>& pieces) {
+  std::vector<bool> stood_in(build.entries.size());
+  for (Piece piece : traced_pieces(traced)) {
+    if (const size_t level = coarsest(build, piece.entry); level > 0) {
+      if (!stood_in[piece.entry]) pieces.push_back({piece.entry, level, kWholeFile, Reason::traced_stand_in});
+      stood_in[piece.entry] = true;
+      piece.reason = Reason::full_detail;
+    }
+    pieces.push_back(piece);
+  }
+}
+
+// Why a whole real file would be taken, if it may be.
+std::optional<Reason> reason_for(const Build& build, size_t index, const Config& config, bool traced) {
+  const EntryDraft& entry = build.entries[index];
+  if (build.sources[index].launched && !traced) return Reason::launch;
+  if (entry.on_disk) return Reason::on_disk;
+  if (entry.priority == Priority::on_demand || is_optional(entry, config)) return std::nullopt;
+  if (entry.priority == Priority::boot) return Reason::boot_priority;
+  if (entry.levels.size() > 1) return Reason::full_detail;
+  // Without traces, the priorities are all that is known of what comes first.
+  const bool ranked = !traced && entry.priority != Priority::normal;
+  return build.sources[index].info.size <= kSmallFile && !ranked ? Reason::small_file : Reason::priority;
+}
+
+}  // namespace
+
+std::vector<Piece> traced_pieces(const TracedUse& traced) {
+  std::vector<Piece> pieces;
+  for (const TracedRead& read : traced.reads) pieces.push_back({read.entry, 0, read.range, Reason::traced});
+  for (const TracedRead& rest : traced.continuations)
+    pieces.push_back({rest.entry, 0, rest.range, Reason::continuation});
+  return pieces;
+}
+
+std::vector<Piece> boot_candidates(const Build& build, const Config& config, const std::optional<TracedUse>& traced) {
+  std::vector<Piece> pieces;
+  if (traced) add_traced(build, *traced, pieces);
+  const size_t traced_count = pieces.size();
+  for (size_t i = 0; i < build.entries.size(); ++i) {
+    if (build.entries[i].kind != os::FileKind::file) continue;
+    const std::optional<Reason> reason = reason_for(build, i, config, traced.has_value());
+    if (reason) pieces.push_back({i, 0, kWholeFile, *reason});
+    if (reason == Reason::full_detail) pieces.push_back({i, coarsest(build, i), kWholeFile, Reason::stand_in});
+  }
+
+  // Sizes count by their power of two, so that a small edit seldom moves a file.
+  const auto rank = [&](const Piece& piece) {
+    const Priority priority = build.entries[piece.entry].priority;
+    const bool leads = !traced && piece.reason == Reason::priority && priority == Priority::high;
+    const auto size = static_cast<int>(std::bit_width(build.sources[piece.entry].info.size));
+    return std::tuple(leads ? Reason::continuation : piece.reason, priority, piece.level > 0 ? 0 : size);
+  };
+  std::ranges::stable_sort(pieces.begin() + static_cast<ptrdiff_t>(traced_count), pieces.end(), {}, rank);
+  std::ranges::stable_sort(pieces, {}, [&](const Piece& piece) {
+    return is_needed(piece.reason) ? Reason::traced : std::get<Reason>(rank(piece));
+  });
+  return pieces;
+}
+
+}  // namespace sprout::ops

@@ -1,0 +1,64 @@
+#include "server_tools/publish/programs.hpp"
+
+#include <algorithm>
+
+#include "core/path.hpp"
+#include "server_tools/publish/links.hpp"
+
+namespace sprout::ops {
+namespace {
+
+bool is_named_like_program(std::string_view path) {
+  const std::string name = fold(name_of(path));
+  const size_t so = name.rfind(".so");
+  const bool shared_object = so != std::string::npos && (name.ends_with(".so") || name[so + 3] == '.') &&
+                             name.find_first_not_of(".0123456789", so + 3) == std::string::npos;
+  return shared_object || name.ends_with(".exe") || name.ends_with(".dll");
+}
+
+std::optional<size_t> follow_command(Build& build, std::string_view command) {
+  constexpr std::string_view kRoot = "{root}/";
+  if (command.starts_with(kRoot)) command.remove_prefix(kRoot.size());
+  const auto path = follow_within(std::string(command), [&](const std::string& step) -> std::optional<std::string> {
+    const auto entry = build.find(step);
+    if (!entry || build.entries[*entry].kind != os::FileKind::link) return std::nullopt;
+    build.sources[*entry].launched = true;
+    return build.entries[*entry].link_target;
+  });
+  return path ? build.find(*path) : std::nullopt;
+}
+
+}  // namespace
+
+bool starts_like_program(ByteView head) {
+  constexpr size_t kPeOffsetField = 0x3c;
+  if (head.starts_with("\177ELF")) return true;
+  if (!head.starts_with("MZ") || head.size() < kPeOffsetField + sizeof(uint32_t)) return false;
+  const auto offset = BinaryReader(head.substr(kPeOffsetField), "a program").fixed<uint32_t>();
+  return offset < head.size() && head.substr(offset).starts_with(ByteView("PE\0\0", 4));
+}
+
+void mark_launch_commands(Build& build, const Launches& launches) {
+  for (const auto& [platform, launch] : launches) {
+    const auto entry = follow_command(build, launch.command.at(0));
+    if (!entry || build.entries[*entry].kind != os::FileKind::file) {
+      fail(Fault::invalid, "the launch command for {}, '{}', is not a file that the build ships; correct it in {}",
+           platform, launch.command[0], kConfigName);
+    }
+    build.sources[*entry].launched = true;
+  }
+}
+
+void choose_on_disk(Build& build, const Launches& launches) {
+  const bool loads_from_disk = std::ranges::any_of(launches, [](const auto& each) { return !each.second.mount; });
+  for (size_t i = 0; i < build.entries.size(); ++i) {
+    EntryDraft& entry = build.entries[i];
+    Source& source = build.sources[i];
+    source.program =
+        source.program || source.launched || (entry.kind != os::FileKind::folder && is_named_like_program(entry.path));
+    entry.on_disk = source.on_disk.value_or(source.program && loads_from_disk);
+    if (entry.on_disk) source.stand_in = nullptr;  // it is always there in full
+  }
+}
+
+}  // namespace sprout::ops

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "server_tools/publish/build.hpp"
+
+// Programs and libraries, which a system can load only from real files.
+namespace sprout::ops {
+
+// Whether a file that starts with these bytes is an ELF or PE image.
+bool starts_like_program(ByteView head);
+// Marks what the launch commands lead to. Fails if one is not a file in the build.
+void mark_launch_commands(Build& build, const Launches& launches);
+// Sets each entry's on_disk, once the files have been read.
+void choose_on_disk(Build& build, const Launches& launches);
+
+}  // namespace sprout::ops

@@ -1,0 +1,219 @@
+#include "server_tools/publish/publish.hpp"
+
+#include "core/crypto/sha256.hpp"
+#include "core/parallel.hpp"
+#include "core/path.hpp"
+#include "server_tools/publish/cut_files.hpp"
+#include "server_tools/publish/dictionary.hpp"
+#include "server_tools/publish/pack_order.hpp"
+#include "server_tools/publish/programs.hpp"
+#include "server_tools/publish/scan.hpp"
+#include "server_tools/publish/staging.hpp"
+#include "server_tools/publish/stand_in_levels.hpp"
+
+namespace sprout::ops {
+namespace {
+
+constexpr uint64_t kChannelSize = 1'200;   // at most, as it is signed later and again at each promotion
+constexpr uint64_t kLayoutSize = 2'000;    // kept for it before it exists
+constexpr uint64_t kPatchRefSize = 3'000;  // and for each patch in it
+
+int compression_level(Effort effort) {
+  constexpr std::array kLevels = {3, 9, 19};
+  return kLevels.at(static_cast<size_t>(effort));
+}
+
+Release describe_release(const Build& build, const Config& config, const std::string& version, const TreeRoot& root) {
+  Release release{config.name, version, config.lookup, root, config.launch};
+  release.optional_tags = config.optional_tags;
+  for (const EntryDraft& entry : build.entries) {
+    if (entry.kind != os::FileKind::file) continue;
+    const uint64_t size = entry.levels[0].size();
+    ++release.files;
+    release.bytes += size;
+    release.on_disk_files += entry.on_disk ? 1 : 0;
+    for (const std::string& tag : entry.tags) release.tags[tag] += size;
+  }
+  return release;
+}
+
+class Publisher {
+ public:
+  Publisher(Repo& repo, const PublishOptions& options, const SigningKey& key, Notices& notices)
+      : repo_(repo),
+        options_(options),
+        key_(key),
+        notices_(notices),
+        config_(load_config(options.build, options.config_file)),
+        events_(load_traces(options.traces)),
+        build_(scan_build(options.build, config_,
+                          {options.config_file, options.key_file, repo.folder(), options.follow_links}, notices)),
+        history_(repo, options.version, notices),
+        table_(build_, repo, compression_level(options.effort)),
+        packs_(repo) {}
+
+  Published run() {
+    read_build();
+    const TreeDraft manifest([&](TreeWriter& out) { write_manifest(out, build_.entries, build_.lookup); });
+    result_.stored.release = describe_release(build_, config_, options_.version, manifest.root());
+    release_text_ = encode(result_.stored.release);
+    result_.repacked = repo_has_release();
+    lay_out(manifest);
+    add_patches();
+    state_sizes();
+    write_documents();
+    return std::move(result_);
+  }
+
+ private:
+  void read_build() {
+    mark_launch_commands(build_, config_.launch);
+    if (options_.traces.empty() && !history_.releases().empty() && history_.releases().front().layout.traced) {
+      notices_.warn(
+          fmt::format("version {} was published with traces and this one has none, so its boot set is a "
+                      "guess; pass the same --trace files, which stay useful on later builds",
+                      history_.releases().front().ref.version));
+    }
+    stop_if_strict();
+    cut_files(build_, table_, key_);
+    choose_on_disk(build_, config_.launch);
+    result_.stand_ins_made = add_stand_ins(build_, config_, history_, table_, notices_);
+  }
+
+  // Fails if it has the version with other content.
+  bool repo_has_release() const {
+    const std::optional<Bytes> existing = repo_.read(release_object(options_.version));
+    if (existing && *existing != release_text_) {
+      fail(Fault::invalid,
+           "{} holds a version {} with other files or settings, and a release never changes; "
+           "publish under a new version",
+           repo_.address(), options_.version);
+    }
+    return existing.has_value();
+  }
+
+  void lay_out(const TreeDraft& manifest) {
+    std::optional<TracedUse> traced;
+    if (!options_.traces.empty()) {
+      traced = match_traces(events_, build_, Manifest(manifest.root(), build_.lookup, manifest.loader()), notices_);
+    }
+    stop_if_strict();
+    history_.reuse_chunks(table_);
+    train_dictionary(table_);
+
+    const uint64_t documents = kChannelSize + release_text_.size() + kLayoutSize + kPatchRefSize * patch_bases().size();
+    const BootChoice choice{build_, manifest, config_.boot_budget - std::min(config_.boot_budget, kProgramsAllowance),
+                            documents};
+    std::vector<BootPiece> boot = choose_boot_set(choice, boot_candidates(build_, config_, traced), table_);
+    establish_repo_id(repo_);
+    write_packs(build_, boot, traced, table_, packs_);
+    const Staging staging = stage_release(choice, boot, traced, table_);
+    manifest.store(packs_);
+    staging.index.store(packs_);
+    result_.stored.layout = describe_layout(staging);
+    result_.boot = {.budget = choice.budget, .groups = group_by_reason(build_, boot)};
+  }
+
+  // Its sizes still lack the documents.
+  Layout describe_layout(const Staging& staging) const {
+    using namespace std::chrono;
+    Layout layout{.release = sha256(release_text_),
+                  .created = duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count(),
+                  .index = staging.index.root(),
+                  .traced = !options_.traces.empty(),
+                  .trees_in_boot_set = staging.trees_whole,
+                  .boot_size = staging.page_size + staging.chunk_size,
+                  .full_size = result_.stored.release.manifest.wire_size + staging.index.root().wire_size};
+    for (const StoredRelease& each : history_.releases()) {
+      layout.created = std::max(layout.created, each.layout.created + 1);  // this machine's clock may be behind
+    }
+    for (const Chunk* each : table_.dictionaries()) layout.dictionaries.push_back({each->ref, each->location.value()});
+    for (const auto& [hash, chunk] : table_.all()) layout.full_size += chunk.wire_size;
+    return layout;
+  }
+
+  // The newest releases, and those that players are on however old they are.
+  std::vector<StoredRelease> patch_bases() const {
+    std::vector<StoredRelease> bases;
+    if (!options_.make_patches || config_.delta_releases == 0) return bases;
+    std::set<std::string> live;
+    for (const Channel& channel : read_channels(repo_)) live.insert(channel.release.version);
+    for (const StoredRelease& each : history_.releases()) {
+      const bool wanted = std::ssize(bases) < config_.delta_releases || live.contains(each.ref.version);
+      if (wanted && each.ref.version != options_.version) bases.push_back(each);
+    }
+    return bases;
+  }
+
+  void add_patches() {
+    const std::vector<StoredRelease> bases = patch_bases();
+    if (bases.empty()) return;
+    StoredRelease& stored = result_.stored;
+    const auto read_chunk = [&](const Hash& hash) { return table_.read(table_.all().at(hash)); };
+    stored.layout.patches = options_.make_patches(
+        {repo_, stored.release, stored.layout, build_.entries, read_chunk, bases, options_.effort, packs_});
+  }
+
+  void state_sizes() {
+    Layout& layout = result_.stored.layout;
+    // The layout counts itself, and grows with the digits of the count.
+    for (uint64_t counted = 0, size = 0; (size = kChannelSize + release_text_.size() + encode(layout).size()) > counted;
+         counted = size) {
+      layout.boot_size += size - counted;
+      layout.full_size += size - counted;
+    }
+    result_.boot.overhead = layout.boot_size;
+    for (const BootGroup& group : result_.boot.groups) result_.boot.overhead -= group.wire_size;
+    if (layout.boot_size > result_.boot.budget) notices_.warn(describe_excess(result_.boot, layout.boot_size));
+  }
+
+  void write_documents() {
+    stop_if_strict();
+    parallel_for(build_.entries.size(), [&](size_t i) {
+      if (build_.entries[i].kind == os::FileKind::file) build_.check_unchanged(i);
+    });
+    if (!repo_.write_once(release_object(options_.version), release_text_)) repo_has_release();
+    StoredRelease& stored = result_.stored;
+    const Bytes layout_text = encode(stored.layout);
+    stored.ref = {options_.version, stored.layout.release, sha256(layout_text)};
+    repo_.write_once(layout_object(stored.ref), layout_text);
+    result_.bytes_written = packs_.bytes_written();
+  }
+
+  void stop_if_strict() const {
+    if (options_.strict && !notices_.warnings().empty()) {
+      fail(Fault::invalid, "nothing was published, as --strict makes warnings errors; mend what they name");
+    }
+  }
+
+  Repo& repo_;
+  const PublishOptions& options_;
+  const SigningKey& key_;
+  Notices& notices_;
+  Config config_;
+  std::vector<TraceEvent> events_;
+  Build build_;
+  History history_;
+  ChunkTable table_;
+  PackWriter packs_;
+  Bytes release_text_;
+  Published result_;
+};
+
+}  // namespace
+
+Published publish(Repo& repo, const PublishOptions& options, Notices& notices) {
+  check_object_name("version", options.version);
+  const SigningKey key = SigningKey::load(options.key_file);
+  if (const auto folder = repo.folder(); folder && is_within(os::absolute(options.key_file), *folder)) {
+    fail(Fault::invalid, "the signing key {} lies in the repo, where anyone could download it; move it out",
+         options.key_file);
+  }
+  std::optional<ChannelWriter> channel;
+  if (options.channel) channel.emplace(repo, *options.channel, key);
+  Published published = Publisher(repo, options, key, notices).run();
+  if (channel) published.channel = channel->go_live(published.stored.ref, options.update);
+  return published;
+}
+
+}  // namespace sprout::ops

@@ -1,0 +1,219 @@
+#include "server_tools/publish/scan.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include "core/config/rules.hpp"
+#include "core/path.hpp"
+#include "core/units.hpp"
+#include "server_tools/publish/links.hpp"
+#include "server_tools/stand_ins/stand_in.hpp"
+
+namespace sprout::ops {
+namespace {
+
+using Kind = os::FileKind;
+
+struct Found {
+  EntryDraft entry;
+  Source source;
+  Bytes key;
+};
+
+// A tree whose own links are kept: the build, or a folder that a followed link leads to.
+struct Origin {
+  std::string root;     // on this machine
+  std::string shipped;  // its path in the release
+  const Origin* outer = nullptr;
+
+  std::string below(std::string_view path) const {
+    return std::string(path.substr(std::min(path.size(), shipped.empty() ? 0 : shipped.size() + 1)));
+  }
+  std::string locate(std::string_view path) const { return join(root, below(path)); }
+};
+
+class Scanner {
+ public:
+  Scanner(const Config& config, const ScanOptions& options) : config_(config), options_(options), rules_(config) {
+    if (!options.config_file.empty()) withheld_.insert(os::absolute(options.config_file));
+  }
+
+  Build scan(const std::string& root, Notices& notices) {
+    scan_tree({root, ""});
+    if (!refusals_.empty()) fail(Fault::invalid, "cannot publish {}:{}", root, indented_list(refusals_));
+    for (const std::string& message : rules_.unmatched()) notices.warn(message);
+    return collect(root);
+  }
+
+ private:
+  template <class... Args>
+  void refuse(std::string_view path, fmt::format_string<Args...> format, Args&&... args) {
+    refusals_.push_back(fmt::format("{}: {}", path, fmt::format(format, std::forward<Args>(args)...)));
+  }
+
+  void scan_tree(const Origin& origin) {
+    if (!options_.key_file.empty() && is_within(os::absolute(options_.key_file), origin.root)) {
+      return refuse(options_.key_file, "the signing key lies in the build, where players would get it; move it out");
+    }
+    if (options_.repo_folder && is_within(*options_.repo_folder, origin.root)) {
+      return refuse(*options_.repo_folder, "the repo lies in the build; keep it outside");
+    }
+    scan_folder(origin, origin.shipped);
+  }
+
+  void scan_folder(const Origin& origin, const std::string& folder) {
+    std::vector<std::string> names = os::list(origin.locate(folder));
+    std::ranges::sort(names);
+    std::unordered_map<std::string, std::string_view> folded;
+    for (const std::string& name : names) {
+      const std::string path = join(folder, name);
+      if (path == kConfigName || !scan_entry(origin, path)) continue;
+      if (!targets_windows() && config_.lookup == Lookup::exact) continue;
+      if (const auto [other, is_new] = folded.emplace(fold(name), name); !is_new) {
+        refuse(path, "differs from {} only in case or Unicode form, which Windows does not tell apart; rename one",
+               join(folder, other->second));
+      }
+    }
+  }
+
+  // Returns whether the path is shipped.
+  bool scan_entry(const Origin& origin, const std::string& path) {
+    if (path.size() > kMaxPathSize) {
+      refuse(path, "the path is longer than {} bytes; shorten it", kMaxPathSize);
+      return false;
+    }
+    Treatment treatment = rules_.apply(path);
+    std::optional<os::FileInfo> info = os::info(origin.locate(path));
+    if (!info) fail(Fault::invalid, "{} vanished while it was being published; publish again", origin.locate(path));
+    if (treatment.exclude && !holds_exception(origin, path, *info)) return false;
+
+    const bool follow = info->kind == Kind::link && leaves(origin, path);
+    if (follow) info = follow_link(origin, path);
+    if (!info) return false;
+    if (info->kind == Kind::folder && !treatment.exclude && !follow) scan_folder(origin, path);
+    check_name(path);
+    add(origin, path, *info, treatment);
+    return true;
+  }
+
+  // Scans an excluded folder for what later rules take back. A pattern that names only the folder drops all of it.
+  bool holds_exception(const Origin& origin, const std::string& path, const os::FileInfo& info) {
+    if (info.kind != Kind::folder || !rules_.apply(join(path, "\x01")).exclude) return false;
+    const size_t before = found_.size();
+    scan_folder(origin, path);
+    return found_.size() > before;
+  }
+
+  static bool leaves(const Origin& origin, const std::string& path) {
+    return !follow_within(origin.below(path), [&](const std::string& step) {
+      const auto info = os::info(join(origin.root, step));
+      return info && info->kind == Kind::link ? std::optional(os::read_link(join(origin.root, step))) : std::nullopt;
+    });
+  }
+
+  // What a link out of the build is shipped as, if it is.
+  std::optional<os::FileInfo> follow_link(const Origin& origin, const std::string& path) {
+    const std::string link = origin.locate(path);
+    const auto target = os::info_of_target(link);
+    if (!options_.follow_links) {
+      refuse(path, "the link to {} leaves the build; pass --follow-links to ship a copy of its target, or exclude it",
+             os::read_link(link));
+      return std::nullopt;
+    }
+    if (!target) refuse(path, "the link's target {} does not exist; mend the link, or exclude it", os::read_link(link));
+    if (!target || target->kind != Kind::folder) return target;
+
+    const Origin inner{os::absolute(link), path, &origin};
+    bool loops = is_within(link, inner.root);
+    for (const Origin* outer = &origin; outer != nullptr; outer = outer->outer) {
+      loops = loops || is_within(outer->root, inner.root);
+    }
+    if (loops) {
+      refuse(path, "the link leads to {}, which holds it, so a copy would never end; exclude it", inner.root);
+    } else {
+      scan_tree(inner);
+    }
+    return target;
+  }
+
+  bool targets_windows() const { return std::ranges::count(config_.platforms, "windows") > 0; }
+
+  void check_name(const std::string& path) {
+    if (!is_utf8(name_of(path))) return refuse(path, "the name is not UTF-8; rename it");
+    if (fold(path) == ".sprout")
+      return refuse(path, "Sprout keeps its own files under this name; remove or exclude it");
+    if (const auto objection = targets_windows() ? windows_objection(name_of(path)) : std::nullopt) {
+      refuse(path, "Windows cannot hold this name, as {}; rename it", *objection);
+    }
+  }
+
+  void check_limits(const std::string& path, const os::FileInfo& info) {
+    if (info.kind == Kind::other) refuse(path, "a pipe, socket or device cannot be shipped; remove or exclude it");
+    if (found_.size() == kMaxFiles) fail(Fault::invalid, "the build passes the limit of {} files; split it", kMaxFiles);
+    if (info.kind != Kind::file) return;
+    if (info.size > kMaxFileSize) return refuse(path, "passes the limit of {}; split it", format_size(kMaxFileSize));
+    bytes_ += info.size;
+    if (bytes_ > kMaxReleaseSize) {
+      fail(Fault::invalid, "with {} the build passes the limit of {}; split it", path, format_size(kMaxReleaseSize));
+    }
+  }
+
+  void add(const Origin& origin, const std::string& path, const os::FileInfo& info, Treatment& treatment) {
+    check_limits(path, info);
+    EntryDraft entry{.path = path, .kind = info.kind, .mode = info.mode, .priority = treatment.priority};
+    entry.tags = std::move(treatment.tags);
+    Source source{.info = info, .on_disk = treatment.on_disk};
+    if (info.kind == Kind::link) entry.link_target = os::read_link(origin.locate(path));
+    if (info.kind == Kind::file) choose_stand_in(treatment, origin.locate(path), entry, source);
+    found_.push_back({std::move(entry), source, entry_key(path, config_.lookup)});
+  }
+
+  void choose_stand_in(const Treatment& treatment, const std::string& location, EntryDraft& entry, Source& source) {
+    entry.previous_stands_in = treatment.stand_in.kind == StandInRule::Kind::previous;
+    if (entry.previous_stands_in || treatment.stand_in.kind == StandInRule::Kind::none) return;
+    source.stand_in = &*stand_in_rules_.insert(treatment.stand_in).first;
+    if (treatment.stand_in.kind == StandInRule::Kind::supplied) {
+      const std::string file = os::absolute(supplied_stand_in_file(treatment.stand_in, config_, entry.path));
+      if (file != location) withheld_.insert(file);
+    }
+  }
+
+  Build collect(const std::string& root) {
+    std::vector<Found*> shipped;
+    for (Found& each : found_) {
+      if (withheld_.empty() || !withheld_.contains(join(root, each.entry.path))) shipped.push_back(&each);
+    }
+    std::ranges::sort(shipped, {}, &Found::key);
+    Build build{.root = root, .lookup = config_.lookup, .stand_in_rules = std::move(stand_in_rules_)};
+    build.entries.reserve(shipped.size());
+    build.sources.reserve(shipped.size());
+    for (Found* each : shipped) {
+      build.entries.push_back(std::move(each->entry));
+      build.sources.push_back(each->source);
+    }
+    return build;
+  }
+
+  const Config& config_;
+  const ScanOptions& options_;
+  Rules rules_;
+  std::deque<Found> found_;
+  std::set<StandInRule> stand_in_rules_;
+  uint64_t bytes_ = 0;
+  std::set<std::string> withheld_;  // files that serve the publish and not the game
+  std::vector<std::string> refusals_;
+};
+
+}  // namespace
+
+Build scan_build(const std::string& folder, const Config& config, const ScanOptions& options, Notices& notices) {
+  const auto info = os::info_of_target(folder);
+  if (!info || info->kind != Kind::folder) {
+    fail(Fault::invalid, "{} {}; give the folder that holds the game", folder,
+         info ? "is not a folder" : "does not exist");
+  }
+  return Scanner(config, options).scan(os::absolute(folder), notices);
+}
+
+}  // namespace sprout::ops

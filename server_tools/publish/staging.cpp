@@ -1,0 +1,97 @@
+#include "server_tools/publish/staging.hpp"
+
+namespace sprout::ops {
+namespace {
+
+using RangesByLevel = std::map<std::pair<size_t, size_t>, RangeSet>;  // by entry and level
+
+void add_reads(const Build& build, Stage stage, const RangesByLevel& reads, std::vector<StagedItem>& items) {
+  for (const auto& [key, ranges] : reads) {
+    items.push_back({stage, Use::read, build.entries[key.first].path, key.second, ranges.ranges()});
+  }
+}
+
+std::vector<StagedItem> staged_items(const Build& build, std::span<const BootPiece> boot,
+                                     const std::optional<TracedUse>& traced, bool trees_whole) {
+  std::vector<StagedItem> items;
+  RangesByLevel taken;
+  for (const auto& [piece, size] : boot) taken[{piece.entry, piece.level}].add(piece.range);
+  add_reads(build, Stage::boot, taken, items);
+  for (const EntryDraft& entry : build.entries) {
+    if (entry.on_disk && entry.kind != os::FileKind::file) items.push_back({Stage::boot, Use::lookup, entry.path});
+  }
+  if (!traced) return items;
+
+  RangesByLevel predicted;
+  for (const Piece& piece : traced_pieces(*traced)) {
+    if (taken[{piece.entry, 0}].add(piece.range)) predicted[{piece.entry, 0}].add(piece.range);
+  }
+  add_reads(build, Stage::predicted, predicted, items);
+  if (trees_whole) return items;
+  for (const auto& [use, path] : traced->paths) items.push_back({Stage::boot, use, path});
+  return items;
+}
+
+// Does what a client does with the boot stage, and weighs the pages that this loads.
+uint64_t touched_pages(const BootChoice& choice, const TreeDraft& index_draft) {
+  uint64_t size = 0;
+  const Manifest manifest(choice.manifest.root(), choice.build.lookup, choice.manifest.loader(&size));
+  const PackIndex index(index_draft.root(), index_draft.loader(&size));
+  manifest.tree().find("");
+  std::vector<LocatedChunk> chunks;
+  index.each_staged(Stage::boot, [&](const StagedItem& item) {
+    const std::optional<Entry> entry = manifest.resolve(item.path);
+    if (!entry) return;
+    if (item.use == Use::list) manifest.list(entry->path(), [](const Entry&) {});
+    for (const Range range : item.ranges) index.locate(manifest, *entry, item.level, range, chunks);
+    chunks.clear();
+  });
+  return size;
+}
+
+Staging stage(const BootChoice& choice, std::span<const BootPiece> boot, const std::optional<TracedUse>& traced,
+              ChunkTable& table, bool trees_whole) {
+  const Build& build = choice.build;
+  Staging staging{TreeDraft([&](TreeWriter& out) {
+                    write_pack_index(out, staged_items(build, boot, traced, trees_whole), build.entries, build.lookup,
+                                     [&](const Hash& hash) { return table.at(hash).location.value(); });
+                  }),
+                  trees_whole};
+  staging.page_size = trees_whole ? choice.manifest.root().wire_size + staging.index.root().wire_size
+                                  : touched_pages(choice, staging.index);
+  for (const Chunk* dictionary : table.dictionaries()) staging.chunk_size += dictionary->wire_size;
+  for (const BootPiece& each : boot) staging.chunk_size += each.wire_size;
+  return staging;
+}
+
+// Returns false if nothing is left that may be dropped.
+bool drop_last(std::vector<BootPiece>& boot, uint64_t excess, const Staging& staging) {
+  const size_t before = boot.size();
+  // Each piece takes its share of the pages with it.
+  const uint64_t pages_each = staging.trees_whole || boot.empty() ? 0 : staging.page_size / boot.size() / 2;
+  for (uint64_t freed = 0; freed < excess && !boot.empty() && !is_needed(boot.back().piece.reason); boot.pop_back()) {
+    freed += boot.back().wire_size + pages_each;
+  }
+  return boot.size() < before;
+}
+
+}  // namespace
+
+Staging stage_release(const BootChoice& choice, std::vector<BootPiece>& boot, const std::optional<TracedUse>& traced,
+                      ChunkTable& table) {
+  bool trees_whole = trees_fit(choice.manifest.root().wire_size, choice.budget);
+  // The margin grows, as each round writes the index again.
+  for (uint64_t margin = choice.budget / 2000;;) {
+    Staging staging = stage(choice, boot, traced, table, trees_whole);
+    const uint64_t total = choice.documents + staging.page_size + staging.chunk_size;
+    if (trees_whole && !trees_fit(staging.page_size, choice.budget)) {
+      trees_whole = false;
+    } else if (total <= choice.budget || !drop_last(boot, total - choice.budget + margin, staging)) {
+      return staging;
+    } else {
+      margin *= 4;
+    }
+  }
+}
+
+}  // namespace sprout::ops

@@ -1,0 +1,137 @@
+#include "server_tools/publish/traced_use.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/files.hpp"
+#include "core/path.hpp"
+
+namespace sprout::ops {
+namespace {
+
+constexpr uint64_t kMargin = 32'000;        // the kernel's read-ahead varies from run to run
+constexpr uint64_t kMaxDrift = 256'000;     // how far content is followed in a file whose size changed
+constexpr uint64_t kSmallFile = 1'000'000;  // taken whole when its size changed
+constexpr uint64_t kMaxContinuation = 8'000'000;
+
+// Finds the build's file for a traced path.
+class FileMatcher {
+ public:
+  FileMatcher(const Build& build, const Manifest& manifest) : build_(build), manifest_(manifest) {}
+
+  std::optional<size_t> match(const TraceEvent& event) {
+    const auto [known, is_new] = matches_.try_emplace(event.path);
+    if (!is_new) return known->second;
+    const std::optional<Entry> entry = manifest_.resolve(event.path);
+    known->second = entry && entry->kind == os::FileKind::file ? build_.find(entry->path()) : find_moved(event);
+    if (!known->second) vanished_.push_back(event.path);
+    return known->second;
+  }
+
+  const std::vector<std::string>& vanished() const { return vanished_; }
+  size_t path_count() const { return matches_.size(); }
+
+ private:
+  std::optional<size_t> find_moved(const TraceEvent& event) {
+    for (; indexed_ < build_.entries.size(); ++indexed_) {
+      const EntryDraft& entry = build_.entries[indexed_];
+      if (entry.kind != os::FileKind::file) continue;
+      const auto [found, is_new] = by_name_.try_emplace({name_of(entry.path), entry.levels[0].size()}, indexed_);
+      if (!is_new) found->second.reset();
+    }
+    const auto found = by_name_.find({name_of(event.path), event.file_size});
+    return found != by_name_.end() ? found->second : std::nullopt;
+  }
+
+  const Build& build_;
+  const Manifest& manifest_;
+  std::unordered_map<std::string_view, std::optional<size_t>> matches_;
+  std::map<std::pair<std::string_view, uint64_t>, std::optional<size_t>> by_name_;  // and size; empty if not unique
+  size_t indexed_ = 0;
+  std::vector<std::string> vanished_;
+};
+
+Range widen(Range range, uint64_t margin, uint64_t size) {
+  return {range.begin - std::min(range.begin, margin), std::min(size, range.end + margin)};
+}
+
+// Where the bytes of a read may lie in the file as it is now.
+std::vector<Range> ranges_now(const TraceEvent& event, uint64_t size) {
+  const uint64_t then = event.file_size;
+  if (size == then) return {widen(event.range, kMargin, size)};
+  if (size <= kSmallFile) return {{0, size}};
+  const uint64_t drift = std::max(size, then) - std::min(size, then);
+  std::vector<Range> ranges = {widen(event.range, kMargin + std::min(drift, kMaxDrift), size)};
+  if (drift > kMaxDrift && event.range.end + kSmallFile > then) {
+    // An archive's directory keeps its distance from the end.
+    const uint64_t from_end = then - std::min(then, event.range.begin);
+    ranges.push_back(widen({size - std::min(size, from_end), size}, kMaxDrift, size));
+  }
+  return ranges;
+}
+
+// Most of it, unless what is left is too much to take on a guess.
+bool is_mostly_read(uint64_t read, uint64_t size) { return read * 4 >= size * 3 && size - read <= kMaxContinuation; }
+
+Range open_at_end(Range range, uint64_t size) { return {range.begin, range.end >= size ? kWholeFile.end : range.end}; }
+
+// A stream is read from its start, and perhaps at its end for its length.
+std::optional<Range> continuation(const RangeSet& read, uint64_t size) {
+  const std::vector<Range> ranges = read.ranges();
+  if (ranges[0].begin > 0 || ranges.size() > 2 || (ranges.size() == 2 && ranges[1].end < size)) return std::nullopt;
+  return open_at_end({0, ranges[0].end + kMaxContinuation}, size);
+}
+
+void report_vanished(const FileMatcher& matcher, Notices& notices) {
+  if (matcher.vanished().empty()) return;
+  const std::string list = indented_list(matcher.vanished());
+  if (matcher.vanished().size() * 2 > matcher.path_count()) {
+    notices.warn("most files that the traces read are not in this build; record them again:" + list);
+  } else {
+    notices.note("the traces read files that are not in this build:" + list);
+  }
+}
+
+}  // namespace
+
+std::vector<TraceEvent> load_traces(const std::vector<std::string>& files) {
+  std::vector<TraceEvent> events;
+  for (const std::string& file : files) {
+    std::ranges::move(decode_trace(read_file(file, kMaxTraceSize), file), std::back_inserter(events));
+  }
+  std::ranges::stable_sort(events, {}, &TraceEvent::time);
+  return events;
+}
+
+TracedUse match_traces(std::span<const TraceEvent> events, const Build& build, const Manifest& manifest,
+                       Notices& notices) {
+  TracedUse use;
+  FileMatcher matcher(build, manifest);
+  std::vector<TracedRead> reads;
+  std::unordered_map<size_t, RangeSet> covered;
+  for (const TraceEvent& event : events) {
+    if (is_canonical(event.path)) use.paths.emplace(event.use == Use::list ? Use::list : Use::lookup, event.path);
+    const std::optional<size_t> entry = event.use == Use::read ? matcher.match(event) : std::nullopt;
+    if (!entry) continue;
+    for (const Range range : ranges_now(event, build.sources[*entry].info.size)) {
+      if (covered[*entry].add(range)) reads.push_back({*entry, range});
+    }
+  }
+  report_vanished(matcher, notices);
+
+  std::unordered_map<size_t, bool> taken_whole;
+  for (const TracedRead& read : reads) {
+    const Source& source = build.sources[read.entry];
+    const auto [whole, is_first] = taken_whole.try_emplace(read.entry);
+    if (is_first) {
+      whole->second = source.program || is_mostly_read(covered[read.entry].size(), source.info.size);
+      const auto rest = continuation(covered[read.entry], source.info.size);
+      if (whole->second) use.reads.push_back({read.entry, kWholeFile});
+      if (!whole->second && rest) use.continuations.push_back({read.entry, *rest});
+    }
+    if (!whole->second) use.reads.push_back({read.entry, open_at_end(read.range, source.info.size)});
+  }
+  return use;
+}
+
+}  // namespace sprout::ops

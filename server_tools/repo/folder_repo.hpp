@@ -1,0 +1,30 @@
+#pragma once
+
+#include "server_tools/repo/repo.hpp"
+
+namespace sprout::ops {
+
+// A repo in a folder. Whatever the umask, all that it writes is readable by a web server that runs as another user.
+class FolderRepo : public Repo {
+ public:
+  explicit FolderRepo(std::string address);
+
+  std::optional<Bytes> read(const std::string& object) const override;
+  Bytes read_range(const std::string& object, Range range) const override;
+  std::vector<std::string> list(const std::string& folder) const override;
+  bool write_once(const std::string& object, ByteView bytes) override;
+  bool swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) override;
+
+  const std::string& address() const override { return address_; }
+  std::optional<std::string> folder() const override { return root_; }
+  std::string scratch_folder() override;
+
+ private:
+  // Returns the folder's path.
+  std::string prepare_folder(std::string_view folder) const;
+
+  std::string address_;
+  std::string root_;
+};
+
+}  // namespace sprout::ops

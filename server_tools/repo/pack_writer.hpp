@@ -1,0 +1,45 @@
+#pragma once
+
+#include <future>
+
+#include "core/format/chunk.hpp"
+#include "server_tools/repo/repo.hpp"
+
+namespace sprout::ops {
+
+// Where a chunk lies before its pack has a name.
+struct Slot {
+  uint32_t pack = 0;
+  uint32_t offset = 0;
+  uint32_t wire_size = 0;
+};
+
+// Lays wire bytes end to end in packs, and writes each full one while the next is filled. For one thread at a time.
+class PackWriter {
+ public:
+  explicit PackWriter(Repo& repo) : repo_(repo) {}
+
+  Slot add(ByteView wire);
+  // Ends the open pack, and returns once all are durable.
+  void flush();
+  // For a slot that was added before the last flush.
+  Location locate(const Slot& slot) const { return {names_.at(slot.pack), slot.offset, slot.wire_size}; }
+  // Stores a pack that is whole already.
+  PackId store(ByteView pack);
+  // Of the packs that the repo did not have.
+  uint64_t bytes_written() const { return bytes_written_; }
+
+ private:
+  void close_pack();
+  void wait();
+
+  Repo& repo_;
+  Bytes open_;
+  Bytes closed_;
+  uint32_t closed_count_ = 0;
+  std::vector<PackId> names_;
+  std::atomic<uint64_t> bytes_written_ = 0;
+  std::future<PackId> writing_;  // last, as its end waits for the write that reads the others
+};
+
+}  // namespace sprout::ops
