@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Source this and call configure, to get a Linux build folder with all that it needs.
+
+# shellcheck source=scripts/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+# configure [asan|tsan]: enters the checkout, and sets BUILD to the build folder.
+configure() {
+  local preset=${1:-release}
+  case $preset in
+    release) BUILD=$ROOT/build ;;
+    asan | tsan) BUILD=$ROOT/build/$preset ;;
+    *) die "unknown argument '$preset': use asan, tsan or nothing" ;;
+  esac
+  need g++ cmake ninja-build ccache pkg-config libboost-dev libcli11-dev libcpp-httplib-dev libcurl4-openssl-dev \
+    libfmt-dev libfuse3-dev libjpeg-dev libpng-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev \
+    libutf8proc-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev libbrotli-dev \
+    libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
+  cd "$ROOT" || exit
+  cmake --preset "$preset" >/dev/null
+}
+
+# compile TARGET...
+compile() {
+  ninja -C "$BUILD" -j "$(nproc)" "$@"
+}

@@ -1,0 +1,20 @@
+#!/bin/bash
+# test.sh [asan|tsan]: runs the unit tests, and then the end-to-end tests on the real programs.
+set -euo pipefail
+# shellcheck source=scripts/configure.sh
+. "$(dirname "$0")/configure.sh"
+
+configure "$@"
+need fuse3 openssl python3-pytest
+compile all
+
+reports=$BUILD/reports
+rm -rf "$reports"
+mkdir -p "$reports"
+status=0
+GTEST_OUTPUT=xml:$reports/ ctest --test-dir "$BUILD" --output-on-failure --no-tests=error --parallel "$(nproc)" || status=1
+SPROUT_BIN=$BUILD/bin /usr/bin/python3 -m pytest tests/e2e -q -rfEs --junitxml="$reports/e2e.xml" || status=1
+
+echo
+/usr/bin/python3 scripts/count_tests.py "$reports"/*.xml
+[ $status = 0 ] || die "some tests failed or did not finish; see above"
