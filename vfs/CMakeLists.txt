@@ -1,0 +1,1 @@
+sprout_library(sprout_vfs FOLDERS . USES sprout_core)

@@ -117,6 +117,6 @@ class Content {
 // files. The release stays whole while the object lives, whatever updates arrive.
 std::unique_ptr<Content> open_content(const std::string& folder, const std::optional<Hash>& release = std::nullopt);
 // The folder's own files, as an unpublished build.
-std::unique_ptr<Content> open_build(const std::string& folder);
+std::unique_ptr<Content> open_build(const std::string& folder, Lookup lookup = Lookup::exact);
 
 }  // namespace sprout::vfs

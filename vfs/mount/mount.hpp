@@ -17,13 +17,14 @@ struct MountOptions {
   bool recording = false;  // keeps the kernel from reading far ahead, which would inflate a trace
   // Takes a sentence for the player, on any thread, one call at a time.
   std::function<void(const std::string&)> tell;
+  Clock::duration hold = std::chrono::seconds(2);  // how long after its last use a path keeps its stand-in
 };
 
 // Shows a Content as a folder, for a game that does not link libsprout. It is served by threads of its own from the
 // moment the constructor returns, and goes away if this process is killed. `content` must outlive it.
 class Mount {
  public:
-  Mount(const Content& content, MountOptions options);
+  Mount(const Content& content, const MountOptions& options);
   Mount(const Mount&) = delete;
   Mount& operator=(const Mount&) = delete;
   // Cancels, and unmounts.

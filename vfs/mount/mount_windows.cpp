@@ -4,8 +4,7 @@ namespace sprout::vfs {
 
 class Mount::Session {};
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the other half keeps the options
-Mount::Mount(const Content&, MountOptions) {
+Mount::Mount(const Content&, const MountOptions&) {
   fail(Fault::invalid, "mounting needs Linux; on Windows, install this game with 'sprout install --plain'");
 }
 

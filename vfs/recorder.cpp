@@ -1,0 +1,128 @@
+#include "vfs/recorder.hpp"
+
+#include <mutex>
+#include <set>
+#include <unordered_map>
+
+#include "core/format/trace.hpp"
+#include "core/range_set.hpp"
+
+namespace sprout::vfs {
+namespace {
+
+int64_t started_at(const std::string& trace_path) {
+  Bytes head(4096, '\0');
+  head.resize(os::File(trace_path, os::Open::read).read_at(0, head));
+  return decode_trace_header(head, trace_path);
+}
+
+class TraceWriter {
+ public:
+  explicit TraceWriter(const std::string& path) : started_(started_at(path)), file_(path, os::Open::append) {}
+
+  void note(Use use, std::string_view path) {
+    const std::scoped_lock lock(mutex_);
+    if (seen_.emplace(use, path).second) append({.use = use, .path = std::string(path)});
+  }
+
+  // A stand-in's offsets say nothing about the real file's, so its use counts as all of the file.
+  void note_read(const File& file, size_t level, Range range) {
+    const uint64_t size = file.stat().sizes[0];
+    range = level == 0 ? Range{range.begin, std::min(range.end, size)} : Range{0, size};
+    const std::string path = file.path();
+    const std::scoped_lock lock(mutex_);
+    if (read_[path].add(range)) append({.use = Use::read, .path = path, .range = range, .file_size = size});
+  }
+
+ private:
+  void append(TraceEvent event) const {
+    const auto now = std::chrono::system_clock::now().time_since_epoch();
+    event.time = std::max<int64_t>(0, std::chrono::duration_cast<std::chrono::milliseconds>(now).count() - started_);
+    file_.append(encode(event));
+  }
+
+  int64_t started_;
+  os::File file_;
+  std::mutex mutex_;
+  std::set<std::pair<Use, std::string>> seen_;
+  std::unordered_map<std::string, RangeSet> read_;
+};
+
+// Each use is noted before it is made: the game wanted the bytes then, even if they came late or never.
+class RecordedFile final : public File {
+ public:
+  RecordedFile(std::unique_ptr<File> file, TraceWriter& trace) : file_(std::move(file)), trace_(trace) {}
+
+  const Stat& stat() const override { return file_->stat(); }
+  std::string path() const override { return file_->path(); }
+  uint64_t resident(size_t level) const override { return file_->resident(level); }
+
+  size_t read(size_t level, uint64_t offset, std::span<char> out, const Wait& wait) const override {
+    trace_.note_read(*file_, level, {offset, offset + out.size()});
+    return file_->read(level, offset, out, wait);
+  }
+
+  View view(size_t level, Range range, const Wait& wait) const override {
+    trace_.note_read(*file_, level, range);
+    return file_->view(level, range, wait);
+  }
+
+  void require(size_t level, const Wait& wait) const override {
+    trace_.note_read(*file_, level, kWholeFile);
+    file_->require(level, wait);
+  }
+
+  void prefetch(size_t level, Range range, Priority priority, Arrival arrival) const override {
+    file_->prefetch(level, range, priority, std::move(arrival));
+  }
+
+ private:
+  std::unique_ptr<File> file_;
+  TraceWriter& trace_;
+};
+
+class RecordedContent final : public Content {
+ public:
+  RecordedContent(std::unique_ptr<Content> content, const std::string& trace_path)
+      : trace_(trace_path), content_(std::move(content)) {}
+
+  std::optional<Stat> lookup(std::string_view path, const Wait& wait) const override {
+    trace_.note(Use::lookup, path);
+    return content_->lookup(path, wait);
+  }
+
+  std::optional<Stat> stat(std::string_view path, const Wait& wait) const override {
+    trace_.note(Use::lookup, path);
+    return content_->stat(path, wait);
+  }
+
+  std::vector<Listed> list(std::string_view folder, const Wait& wait) const override {
+    trace_.note(Use::list, folder);
+    return content_->list(folder, wait);
+  }
+
+  std::unique_ptr<File> open(std::string_view path, const Wait& wait) const override {
+    trace_.note(Use::lookup, path);
+    return std::make_unique<RecordedFile>(content_->open(path, wait), trace_);
+  }
+
+  void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const override {
+    content_->prefetch(path, tag, priority, std::move(arrival));
+  }
+
+  Transfers transfers() const override { return content_->transfers(); }
+  ReleaseInfo release() const override { return content_->release(); }
+  Lookup lookup_style() const override { return content_->lookup_style(); }
+
+ private:
+  mutable TraceWriter trace_;
+  std::unique_ptr<Content> content_;
+};
+
+}  // namespace
+
+std::unique_ptr<Content> record(std::unique_ptr<Content> content, const std::string& trace_path) {
+  return std::make_unique<RecordedContent>(std::move(content), trace_path);
+}
+
+}  // namespace sprout::vfs
