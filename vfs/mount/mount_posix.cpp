@@ -1,0 +1,92 @@
+#include "vfs/mount/mount.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+
+#include "core/path.hpp"
+#include "vfs/mount/mountpoint_posix.hpp"
+#include "vfs/mount/operations_posix.hpp"
+#include "vfs/mount/workers_posix.hpp"
+
+namespace sprout::vfs {
+namespace {
+
+constexpr std::string_view kRemedy =
+    "install the fuse3 package (a container also needs /dev/fuse), or install this game with 'sprout install --plain'";
+
+// A forked child that waits for the mount in exec must not hold the device: were the launcher then killed, the child
+// would keep the mount alive, and wait for it for ever.
+std::atomic<int> device_to_close = -1;
+
+void close_in_children(int device) {
+  [[maybe_unused]] static const int registered =
+      ::pthread_atfork(nullptr, nullptr, [] { ::close(device_to_close.exchange(-1)); });
+  device_to_close = device;
+}
+
+void end_session(fuse_session* session) {
+  int device = fuse_session_fd(session);
+  device_to_close.compare_exchange_strong(device, -1);
+  fuse_session_unmount(session);
+  fuse_session_destroy(session);
+}
+
+using Connection = std::unique_ptr<fuse_session, decltype(&end_session)>;
+
+Connection connect(Served& served, const std::string& mountpoint) {
+  if (::access("/dev/fuse", R_OK | W_OK) != 0) {
+    fail(Fault::io, "this game needs FUSE, but /dev/fuse cannot be used ({}); {}",
+         std::generic_category().message(errno), kRemedy);
+  }
+  fuse_args arguments{};
+  fuse_opt_add_arg(&arguments, "sprout");
+  fuse_opt_add_arg(&arguments, "-ofsname=sprout,subtype=sprout,default_permissions,noatime");
+  Connection session(fuse_session_new(&arguments, &operations(), sizeof(fuse_lowlevel_ops), &served), &end_session);
+  fuse_opt_free_args(&arguments);
+  if (!session || fuse_session_mount(session.get(), mountpoint.c_str()) != 0) {
+    fail(Fault::io, "FUSE refused to mount {}; {}", mountpoint, kRemedy);
+  }
+  close_in_children(fuse_session_fd(session.get()));
+  return session;
+}
+
+// The mount would wait for itself.
+const MountOptions& checked(const MountOptions& options, const std::string& mountpoint) {
+  for (const std::string& path : {options.player_folder, options.state_file}) {
+    if (!path.empty() && is_within(os::absolute(path), mountpoint)) {
+      fail(Fault::invalid, "mounting on {} would cover {}; choose an empty folder", mountpoint, path);
+    }
+  }
+  return options;
+}
+
+}  // namespace
+
+class Mount::Session {
+ public:
+  Session(const Content& content, const MountOptions& options)
+      : mountpoint_(options.mountpoint),
+        served_(content, checked(options, mountpoint_.path())),
+        connection_(connect(served_, mountpoint_.path())),
+        workers_(connection_.get()) {}
+
+  void wait() { workers_.wait(served_.cancel.get_token()); }
+  void cancel() { served_.cancel.request_stop(); }
+
+ private:
+  Mountpoint mountpoint_;
+  Served served_;
+  Connection connection_;
+  Workers workers_;
+};
+
+Mount::Mount(const Content& content, const MountOptions& options)
+    : session_(std::make_unique<Session>(content, options)) {}
+
+Mount::~Mount() { cancel(); }
+void Mount::wait() { session_->wait(); }
+void Mount::cancel() { session_->cancel(); }
+
+}  // namespace sprout::vfs

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <atomic>
+
+#include "vfs/mount/fuse_posix.hpp"
+#include "vfs/mount/overlay_posix.hpp"
+
+namespace sprout::vfs {
+
+// What the operations work on: the user data of their FUSE session.
+struct Served {
+  Served(const Content& content, const MountOptions& options);
+
+  Patience patience;
+  Overlay overlay;
+  std::stop_source cancel;
+  bool short_read_ahead;
+  std::atomic<bool> kernel_reads_ahead = false;
+};
+
+// Translates between the kernel's requests and the Overlay.
+const fuse_lowlevel_ops& operations();
+
+}  // namespace sprout::vfs

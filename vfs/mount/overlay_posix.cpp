@@ -1,0 +1,230 @@
+#include "vfs/mount/overlay_posix.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "core/path.hpp"
+#include "vfs/mount/refusal_posix.hpp"
+
+namespace sprout::vfs {
+namespace {
+
+constexpr double kForever = 1e7;  // seconds
+constexpr int64_t kSecond = 1'000'000'000;
+constexpr int64_t kStandInTime = 946'684'800 * kSecond;  // the year 2000
+
+mode_t type_of(os::FileKind kind) {
+  if (kind == os::FileKind::folder) return S_IFDIR;
+  return kind == os::FileKind::link ? S_IFLNK : S_IFREG;
+}
+
+// The finest level that is here, or else the quickest to fetch.
+size_t choose_level(const File& file) {
+  if (const auto here = file.best_level()) return *here;
+  const Stat& stat = file.stat();
+  const size_t coarsest = stat.level_count - 1;
+  return stat.sizes[coarsest] < stat.sizes[0] - file.resident(0) ? coarsest : 0;
+}
+
+uint64_t shown_size(const Stat& stat, size_t level) {
+  if (stat.kind == os::FileKind::link) return stat.link_target.size();
+  return stat.paddable[level] ? std::max(stat.sizes[level], stat.sizes[0]) : stat.sizes[level];
+}
+
+Attributes attributes_of(const Stat& stat, size_t level) {
+  Attributes shown{};
+  // A game may write in any folder.
+  shown.st_mode = type_of(stat.kind) | stat.mode | (stat.kind == os::FileKind::folder ? S_IRWXU : 0);
+  if (stat.kind == os::FileKind::link) shown.st_mode |= ACCESSPERMS;
+  shown.st_nlink = 1;
+  shown.st_uid = ::getuid();
+  shown.st_gid = ::getgid();
+  shown.st_size = static_cast<off_t>(shown_size(stat, level));
+  shown.st_blocks = (shown.st_size + 511) / 512;
+  shown.st_atim = shown.st_ctim = shown.st_mtim = {stat.modified / kSecond, stat.modified % kSecond};
+  return shown;
+}
+
+}  // namespace
+
+Overlay::Overlay(const Content& content, const MountOptions& options, Patience& patience)
+    : content_(content),
+      patience_(patience),
+      stand_ins_(options.stand_ins),
+      hold_(options.hold),
+      player_(options.player_folder, content.lookup_style()),
+      nodes_(player_),
+      sightings_(options.state_file) {
+  nodes_.add("", S_IFDIR)->game = content.lookup("", Wait::never());
+}
+
+std::string Overlay::path_in(NodeId folder, std::string_view name) const {
+  const auto node = nodes_.at(folder);
+  if (!node->named) refuse(ENOENT);
+  return player_.spell(node->path, name);
+}
+
+// Whether a path keeps this game node without a new look at what is here.
+bool Overlay::is_settled(const Node& node) const {
+  return node.game && (node.level == 0 || node.opens > 0 || Clock::now() < node.last_used + hold_);
+}
+
+Description Overlay::lookup(const Caller& caller, NodeId folder, std::string_view name) {
+  std::unique_lock lock(mutex_);
+  const std::string path = path_in(folder, name);
+  std::optional<Offer> offer;
+  if (!nodes_.at(folder)->game) offer.emplace();
+  while (true) {
+    const auto known = nodes_.find(path);
+    const auto own = player_.attributes(path);
+    if (own && !S_ISDIR(own->st_mode)) return announce(*player_node(path, own->st_mode & S_IFMT));
+    if (known && (own ? known->is_folder() : is_settled(*known))) return announce(*known);
+    if (offer && offer->stat && (!own || offer->stat->kind == os::FileKind::folder)) {
+      return announce(*game_node(path, *offer));
+    }
+    if (offer && own) return announce(*player_node(path, S_IFDIR));
+    // The kernel cannot know that a new name answers for its other spellings too.
+    if (offer) return {.name_lifetime = content_.lookup_style() == Lookup::exact ? kForever : 0};
+    lock.unlock();
+    offer = ask_game(caller, path);
+    lock.lock();
+  }
+}
+
+Overlay::Offer Overlay::ask_game(const Caller& caller, const std::string& path) {
+  return patience_.get(caller, [&](const Wait& wait) {
+    Offer offer{content_.lookup(path, wait)};
+    if (stand_ins_ && offer.stat && offer.stat->level_count > 1) offer.file = content_.open(path, wait);
+    return offer;
+  });
+}
+
+std::shared_ptr<Node> Overlay::player_node(const std::string& path, mode_t type) {
+  auto known = nodes_.find(path);
+  return known && !known->game && known->type == type ? known : nodes_.add(path, type);
+}
+
+std::shared_ptr<Node> Overlay::game_node(const std::string& path, const Offer& offer) {
+  const size_t level = offer.file ? choose_level(*offer.file) : 0;
+  if (auto known = nodes_.find(path); known && known->game && known->level <= level) return known;
+  Stat stat = offer.stat.value();
+  const std::string key = player_.key(path);
+  if (level == 0) {
+    stat.modified = std::max(stat.modified, sightings_.earliest(key));
+  } else {
+    stat.modified = kStandInTime - static_cast<int64_t>(level) * kSecond;
+    try {
+      sightings_.note(key);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::no_space) throw;  // a blurred texture is better than a game that will not start
+    }
+  }
+  auto node = nodes_.add(path, type_of(stat.kind));
+  node->game = std::move(stat);
+  node->level = level;
+  return node;
+}
+
+Description Overlay::describe(const Node& node) const {
+  Description result{.id = node.id};
+  const auto own = node.named && !node.is_game_file() ? player_.attributes(node.path) : std::nullopt;
+  if (node.open_file) {
+    or_refuse(::fstat(node.open_file->descriptor(), &result.attributes));
+  } else if (own && (own->st_mode & S_IFMT) == node.type) {
+    result.attributes = *own;
+    if (node.is_folder()) result.attributes.st_nlink = 1;  // "unknown": it would not count the game's folders
+  } else if (node.game) {
+    result.attributes = attributes_of(*node.game, node.level);
+  } else {
+    refuse(ESTALE);
+  }
+  result.attributes.st_ino = node.id;
+  if (!node.game) return result;
+  result.attribute_lifetime = kForever;
+  // Each use of a stand-in's name must come here, to renew the hold or to end it.
+  const bool lasting = node.is_folder() || (node.level == 0 && content_.lookup_style() == Lookup::exact);
+  result.name_lifetime = lasting ? kForever : 0;
+  return result;
+}
+
+Description Overlay::announce(Node& node) const {
+  const Description description = describe(node);
+  ++node.lookups;
+  node.last_used = Clock::now();
+  return description;
+}
+
+Description Overlay::describe(NodeId id) {
+  const std::scoped_lock lock(mutex_);
+  return describe(*nodes_.at(id));
+}
+
+void Overlay::forget(NodeId id, uint64_t lookups) {
+  const std::scoped_lock lock(mutex_);
+  nodes_.forget(id, lookups);
+}
+
+std::string Overlay::read_link(NodeId id) {
+  const std::scoped_lock lock(mutex_);
+  const auto node = nodes_.at(id);
+  return node->game ? node->game->link_target : os::read_link(player_.full(node->path));
+}
+
+std::vector<FolderEntry> Overlay::list(const Caller& caller, NodeId folder) {
+  std::unique_lock lock(mutex_);
+  const auto node = nodes_.at(folder);
+  const std::string path = node->path;
+  std::vector<FolderEntry> entries{{".", S_IFDIR}, {"..", S_IFDIR}};
+  std::set<std::string> taken;
+  for (std::string& name : player_.list(path)) {
+    const auto own = player_.attributes(join(path, name));
+    taken.insert(player_.key(name));
+    if (own) entries.push_back({std::move(name), own->st_mode & S_IFMT});
+  }
+  if (!node->game) return entries;
+  lock.unlock();
+  for (Listed& listed : patience_.get(caller, [&](const Wait& wait) { return content_.list(path, wait); })) {
+    if (!taken.contains(player_.key(listed.name)))
+      entries.push_back({std::move(listed.name), type_of(listed.stat.kind)});
+  }
+  return entries;
+}
+
+std::unique_ptr<Handle> Overlay::handle_for(const std::shared_ptr<Node>& node, std::shared_ptr<PlayerFile> file) {
+  ++node->opens;
+  if (!node->open_file) node->open_file = file;
+  return std::make_unique<Handle>(Handle{.node = node, .player = std::move(file)});
+}
+
+std::unique_ptr<Handle> Overlay::open(const Caller& caller, NodeId id, int flags) {
+  std::unique_lock lock(mutex_);
+  const auto node = nodes_.at(id);
+  if (!node->game) {
+    if (!node->named) refuse(ESTALE);
+    return handle_for(node, std::make_shared<PlayerFile>(player_.full(node->path), flags, 0));
+  }
+  if ((flags & O_ACCMODE) != O_RDONLY || (flags & O_TRUNC) != 0) {
+    lock.unlock();
+    copy_and_retry(caller, *node, (flags & O_TRUNC) != 0 ? 0 : kWholeFile.end);
+  }
+  auto handle = handle_for(node, nullptr);
+  handle->size = shown_size(*node->game, node->level);
+  lock.unlock();
+  try {
+    handle->game = patience_.get(caller, [&](const Wait& wait) { return content_.open(node->path, wait); });
+    if (node->level > 0) handle->game->prefetch(0, kWholeFile, Priority::normal, {});
+  } catch (...) {
+    close(std::move(handle));
+    throw;
+  }
+  return handle;
+}
+
+void Overlay::close(std::unique_ptr<Handle> handle) {
+  const std::scoped_lock lock(mutex_);
+  Node& node = *handle->node;
+  node.last_used = Clock::now();
+  if (--node.opens == 0) node.open_file.reset();
+}
+
+}  // namespace sprout::vfs

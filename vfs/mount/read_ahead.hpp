@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "vfs/mount/patience.hpp"
+
+namespace sprout::vfs {
+
+// Keeps the kernel's read-ahead in one file off the line. The kernel does not say whether a game waits for a read. But
+// if a read of several pages fails, it drops them quietly, and asks again for just the page that a game does wait for.
+// So such a read is declined once if it misses. Thread-safe.
+class ReadAhead {
+ public:
+  enum class Need { certain, unknown };
+
+  // Fills `out` from a level, with zeros past its end. Returns false if it declines.
+  bool read(const File& file, size_t level, uint64_t offset, std::span<char> out, Need need, Patience& patience,
+            const Caller& caller);
+
+ private:
+  struct Plan {
+    Range blocked;
+    Range next;  // empty unless the game reads in sequence
+  };
+
+  void note(Range range);
+  std::optional<Plan> plan_miss(Range range, Need need);
+
+  std::mutex mutex_;
+  std::map<uint64_t, uint64_t> declined_;  // end by begin
+  Range run_{0, 0};                        // the latest reads that adjoin
+};
+
+}  // namespace sprout::vfs
