@@ -220,6 +220,7 @@ void on_statfs(fuse_req_t request, fuse_ino_t) {
 
 bool is_complete(const Content& content) {
   const Transfers transfers = content.transfers();
+  if (transfers.install_size == 0) return content.release().version.empty();  // not counted yet, or a build
   return transfers.install_present >= transfers.install_size;
 }
 

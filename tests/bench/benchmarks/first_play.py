@@ -1,0 +1,29 @@
+"""SuperTuxKart races from its first download, with the server switched off."""
+
+from bench import program_size, supertuxkart
+from bench.harness import RESULTS, ROOT, Bench, progress, sprout
+from bench.servers import nginx
+
+prepare = supertuxkart.prepare
+
+
+def run(bench: Bench) -> None:
+    game = supertuxkart.published(bench)
+    with nginx(game.repo, bench.folder()) as server:
+        install = game.install(bench, server.url)
+    replies = server.replies()
+    programs, libraries = program_size.programs(), program_size.missing_libraries()
+    own = program_size.compressed_size(programs + libraries)
+
+    bench.figure("the build", sum(path.stat().st_size for path in game.build.rglob("*") if path.is_file()) / 1e6, "MB")
+    bench.figure("sent by nginx", sum(replies) / 1e6, "MB")
+    bench.figure(f"sprout, sproutd and {len(libraries)} libraries, as xz", own / 1e6, "MB")
+    bench.figure("first download", (sum(replies) + own) / 1e6, "MB", at_most=30)
+    bench.figure("requests", len(replies), "", at_most=50)
+
+    progress("racing with the server off")
+    screenshot = RESULTS / "first-play.png"
+    race = supertuxkart.race(bench, supertuxkart.play(install), supertuxkart.TRACED_TRACK, screenshot)
+    bench.check("the traced race runs to its end offline", race.racing > 0)
+    bench.note("screenshot", screenshot.relative_to(ROOT))
+    sprout("stop", install)

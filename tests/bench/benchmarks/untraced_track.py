@@ -1,0 +1,89 @@
+"""A track that was in no trace, at 100 KB/s and 80 ms, beside rclone mount; then the install completes.
+
+The network wait is a run's time less that of the same run with everything local. The slow runs mostly wait, so they
+go side by side, each on a link of its own, and start apart so as not to compete for the processor.
+"""
+
+import contextlib
+import subprocess
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from bench import supertuxkart
+from bench.harness import RESULTS, Bench, Word, need, progress, running, sprout, wait_until
+from bench.installs import Published, is_complete, mounted
+from bench.link import Link, link_to
+from bench.servers import nginx
+
+TRACK = "hacienda"
+RATE = 100_000
+LATENCY = 0.08
+RCLONE_OPTIONS = """--config= --quiet --read-only --file-perms 0755 --dir-cache-time 1h --vfs-cache-mode full
+    --vfs-read-chunk-size 128k --vfs-read-chunk-size-limit 128k --buffer-size 0""".split()
+
+
+def prepare() -> None:
+    supertuxkart.prepare()
+    need("rclone")
+
+
+def slow_race(bench: Bench, link: Link, start: list[Word], screenshot: Path | None = None) -> tuple[float, int]:
+    """Its seconds, and the bytes that the link carried."""
+    link.shape(RATE, LATENCY)
+    return supertuxkart.race(bench, start, TRACK, screenshot, limit=3600).seconds, link.carried
+
+
+@contextlib.contextmanager
+def rclone_mount(bench: Bench, build: Path) -> Iterator[tuple[Link, list[Word]]]:
+    mountpoint = bench.folder()
+    with nginx(build, bench.folder()) as server, link_to(server.port) as link:
+        options: list[Word] = ["--http-url", link.url, "--cache-dir", bench.folder(), *RCLONE_OPTIONS]
+        with running("rclone", "mount", ":http:", mountpoint, *options):
+            wait_until(mountpoint.is_mount, "rclone mount")
+            yield link, supertuxkart.plain(mountpoint)
+
+
+def race_on_rclone(bench: Bench, build: Path, first_race_cached: bool, delay: float) -> tuple[float, int]:
+    time.sleep(delay)
+    with rclone_mount(bench, build) as (link, start):
+        if first_race_cached:
+            supertuxkart.race(bench, start, supertuxkart.TRACED_TRACK)
+        return slow_race(bench, link, start)
+
+
+def complete(bench: Bench, game: Published, install: Path) -> None:
+    progress("filling the install, with the limit lifted")
+    sprout("config", install, "fill", "all")
+    with mounted(bench, install):
+        wait_until(lambda: is_complete(install), "background fill", limit=900, pause=1)
+    exported = bench.folder() / "export"
+    sprout("export", install, exported)
+    differ = subprocess.run(["diff", "--recursive", "--brief", "--no-dereference", game.build, exported], check=False)
+    bench.check("once filled, export equals the build", differ.returncode == 0)
+    sprout("stop", install)
+
+
+def run(bench: Bench) -> None:
+    game = supertuxkart.published(bench)
+    local = min(supertuxkart.race(bench, supertuxkart.plain(game.build), TRACK).seconds for _ in range(2))
+    bench.figure(f"{TRACK} from plain files, start to exit", local, "s")
+
+    def report(name: str, seconds: float, carried: int) -> float:
+        bench.figure(f"{name}: downloaded", carried / 1e6, "MB")
+        bench.figure(f"{name}: network wait", seconds - local, "s")
+        return seconds - local
+
+    with nginx(game.repo, bench.folder()) as server, link_to(server.port) as link, ThreadPoolExecutor() as pool:
+        install = game.install(bench, link.url)
+        peers = {}
+        if not bench.short:
+            progress("racing on Sprout and twice on rclone, which takes a quarter of an hour")
+            peers["rclone, cold"] = pool.submit(race_on_rclone, bench, game.build, False, 0)
+            peers["rclone, first race cached"] = pool.submit(race_on_rclone, bench, game.build, True, 6 * local)
+        wait = report("Sprout", *slow_race(bench, link, supertuxkart.play(install), RESULTS / "untraced-track.png"))
+        for name, peer in peers.items():
+            bench.figure(f"Sprout's wait, as a share of {name}", 100 * wait / report(name, *peer.result()), "%", 20)
+        link.shape(0, 0)
+        complete(bench, game, install)

@@ -1,0 +1,64 @@
+"""Web servers on loopback, which count what they send."""
+
+import contextlib
+import json
+import socket
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.harness import BIN, Word, running, wait_until
+
+NGINX_CONFIG = """
+daemon off; master_process off; pid nginx.pid; events {{}}
+http {{
+  log_format counted '{{"bytes": $bytes_sent}}';
+  access_log requests.log counted;
+  client_body_temp_path .; fastcgi_temp_path .; proxy_temp_path .; scgi_temp_path .; uwsgi_temp_path .;
+  server {{ listen 127.0.0.1:{port}; root "{root}"; autoindex on; }}
+}}
+"""
+
+
+@dataclass(frozen=True)
+class Server:
+    port: int
+    log: Path
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}/"
+
+    def replies(self) -> list[int]:
+        """The size of each reply that has ended."""
+        return [json.loads(line)["bytes"] for line in self.log.read_text().splitlines()]
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+@contextlib.contextmanager
+def _serving(server: Server, *command: Word) -> Iterator[Server]:
+    def listens() -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", server.port)) == 0
+
+    with running(*command):
+        wait_until(listens, f"{command[0]} to listen")
+        yield server
+
+
+def nginx(root: Path, scratch: Path) -> contextlib.AbstractContextManager[Server]:
+    """Its sizes include the headers."""
+    server = Server(free_port(), scratch / "requests.log")
+    (scratch / "nginx.conf").write_text(NGINX_CONFIG.format(port=server.port, root=root))
+    return _serving(server, "nginx", "-p", scratch, "-c", "nginx.conf", "-e", "errors.log")
+
+
+def serve(repo: Path, scratch: Path, *options: str, port: int = 0) -> contextlib.AbstractContextManager[Server]:
+    """`sprout-ops serve`, whose sizes are those of the bodies."""
+    server = Server(port or free_port(), scratch / "requests.log")
+    command: list[Word] = [BIN / "sprout-ops", "serve", repo, "--port", str(server.port), "--log", server.log]
+    return _serving(server, *command, *options)
