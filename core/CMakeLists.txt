@@ -1,4 +1,4 @@
-sprout_library(sprout_core FOLDERS . os format
+sprout_library(sprout_core FOLDERS . os format install
   USES Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads utf8proc::utf8proc xxHash::xxhash zstd::zstd)
 
 # No game links what follows.
@@ -7,6 +7,8 @@ if(SPROUT_PROGRAMS)
   sprout_library(sprout_codec FOLDERS codec USES sprout_core)
   sprout_library(sprout_config FOLDERS config USES sprout_core)
   target_link_libraries(sprout_config PRIVATE tomlplusplus::tomlplusplus)
+  sprout_library(sprout_log FOLDERS log USES sprout_core spdlog::spdlog)
+  sprout_library(sprout_net FOLDERS net USES sprout_core CURL::libcurl OpenSSL::SSL)
   sprout_library(sprout_cli FOLDERS cli USES sprout_core CLI11::CLI11)
   target_compile_definitions(sprout_cli PUBLIC SPROUT_VERSION="${PROJECT_VERSION}")
 endif()

@@ -1,0 +1,1 @@
+sprout_library(sprout_ipc FOLDERS . USES sprout_core)

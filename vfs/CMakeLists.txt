@@ -1,4 +1,15 @@
-sprout_library(sprout_vfs FOLDERS . USES sprout_core)
+sprout_library(sprout_vfs FOLDERS . USES sprout_ipc)
+
+# libsprout: what a game links.
+sprout_sources(api api)
+add_library(sprout SHARED ${api})
+add_library(Sprout::sprout ALIAS sprout)
+target_include_directories(sprout PUBLIC include)
+target_link_libraries(sprout PRIVATE sprout_vfs)
+if(NOT WIN32)
+  set_target_properties(sprout PROPERTIES SOVERSION 0)
+  target_link_options(sprout PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map LINKER:--no-undefined)
+endif()
 
 if(SPROUT_PROGRAMS)
   sprout_library(sprout_mount FOLDERS mount USES sprout_vfs)

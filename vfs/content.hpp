@@ -113,9 +113,15 @@ class Content {
   virtual Lookup lookup_style() const = 0;
 };
 
-// The release whose hash is `release`, or else the current one, if `folder` is an install; otherwise the folder's own
-// files. The release stays whole while the object lives, whatever updates arrive.
-std::unique_ptr<Content> open_content(const std::string& folder, const std::optional<Hash>& release = std::nullopt);
+struct OpenOptions {
+  std::optional<Hash> layout;  // which release of an install; by default the current one
+  bool streaming = false;      // for one pass over much data: keeps little mapped
+  Lookup build_lookup = Lookup::exact;
+};
+
+// A release if `folder` is an install, and otherwise the folder's own files. The release stays whole while the object
+// lives, whatever updates arrive.
+std::unique_ptr<Content> open_content(const std::string& folder, const OpenOptions& options = {});
 // The folder's own files, as an unpublished build.
 std::unique_ptr<Content> open_build(const std::string& folder, Lookup lookup = Lookup::exact);
 

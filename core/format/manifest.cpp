@@ -193,6 +193,22 @@ std::vector<ChunkRef> Manifest::chunks(const Entry& entry, size_t level) const {
   return result;
 }
 
+void Manifest::each_named_chunk(const std::function<void(const ChunkRef&)>& visit) const {
+  const auto visit_list = [&](ByteView list) {
+    for (BinaryReader in(list, kWhat); !in.done();) visit(read_chunk_ref(in));
+  };
+  walk([&](const Entry& entry) {
+    for (size_t level = 0; level < entry.level_count; ++level) visit_list(entry.levels[level].chunks);
+    return true;
+  });
+  tree_.scan({&kExtent, 1}, {}, [&](const Tree::Record& record) {
+    BinaryReader in(record.value, kWhat);
+    in.varint();
+    visit_list(in.rest());
+    return true;
+  });
+}
+
 void each_draft_extent(std::span<const EntryDraft> entries, Lookup lookup, const ExtentVisitor& visit) {
   for (const EntryDraft& entry : entries) {
     const Bytes key = entry_key(entry.path, lookup);

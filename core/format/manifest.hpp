@@ -96,6 +96,9 @@ class Manifest {
   }
   std::vector<ChunkRef> chunks(const Entry& entry, size_t level = 0) const;
 
+  // Every chunk of every level that the pages at hand name, whether or not their entries' pages are.
+  void each_named_chunk(const std::function<void(const ChunkRef&)>& visit) const;
+
   const Tree& tree() const { return tree_; }
   Lookup lookup() const { return lookup_; }
 

@@ -99,7 +99,12 @@ LocatedChunk Tree::locate(const PageRef& ref) const {
 }
 
 const Tree::Page& Tree::load(std::atomic<Page*>& slot, const PageRef& ref, const Page* parent) const {
-  auto page = std::make_unique<Page>(loader_(locate(ref)));
+  Bytes bytes = loader_(locate(ref));
+  if (bytes.empty()) {
+    static const Page empty_leaf(BinaryWriter().fixed(kVersion).fixed(uint8_t{0}).fixed(uint16_t{0}).take());
+    return empty_leaf;
+  }
+  auto page = std::make_unique<Page>(std::move(bytes));
   if (parent != nullptr && page->height() + 1 != parent->height()) fail(Fault::corrupt, "{} is damaged", kWhat);
   Page* winner = nullptr;
   return slot.compare_exchange_strong(winner, page.get()) ? *page.release() : *winner;
@@ -143,7 +148,7 @@ void Tree::scan(ByteView prefix, ByteView from, const std::function<bool(const R
 void Tree::each_level(ByteView prefix, const std::function<void(const std::vector<LocatedChunk>&)>& visit) const {
   visit({locate(root_.page)});
   std::vector<const Page*> pages = {&root()};
-  while (!pages.empty() && pages.front()->height() > 0) {
+  while (std::ranges::any_of(pages, [](const Page* page) { return page->height() > 0; })) {
     std::vector<LocatedChunk> level;
     std::vector<std::pair<const Page*, size_t>> inner;
     for (const Page* page : pages) {

@@ -39,7 +39,7 @@ class PageMissing : public Error {
   LocatedChunk page_;
 };
 
-// Returns a page's verified bytes.
+// Returns a page's verified bytes; or no bytes, to have the tree read as if it lacked all under that page.
 using PageLoader = std::function<Bytes(const LocatedChunk&)>;
 
 // Reads a tree in place, loading pages on first use and keeping them: views stay valid for the Tree's life.

@@ -90,7 +90,7 @@ TEST(Tree, APageCutAtAnyLengthIsRefused) {
   Stored stored(random_records(20, 3));
   ASSERT_EQ(stored.pages().size(), 1U);
   const PageLoader whole = stored.loader();
-  for (size_t size = 0; size < stored.root.page.chunk.size; ++size) {
+  for (size_t size = 1; size < stored.root.page.chunk.size; ++size) {
     const Tree tree(stored.root, [&](const LocatedChunk& page) { return whole(page).substr(0, size); });
     ASSERT_THAT([&] { tree.find("a"); }, test::fails(Fault::corrupt)) << size;
   }

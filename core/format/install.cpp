@@ -1,0 +1,43 @@
+#include "core/format/install.hpp"
+
+#include "core/files.hpp"
+#include "core/format/release_json.hpp"
+
+namespace sprout {
+namespace {
+
+constexpr int kFormat = 1;
+
+template <class Document>
+Document load(const std::string& path) {
+  const std::optional<Bytes> text = read_file_if_exists(path);
+  return text ? decode_document<Document>(*text, kFormat, path) : Document{};
+}
+
+}  // namespace
+
+NLOHMANN_JSON_SERIALIZE_ENUM(InstallMode, {{InstallMode::store, "store"}, {InstallMode::plain, "plain"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(FillPolicy,
+                             {{FillPolicy::off, "off"}, {FillPolicy::all, "all"}, {FillPolicy::predicted, "predicted"}})
+SPROUT_JSON(InstalledRelease, ref, sequence, activated, complete)
+SPROUT_JSON(InstallState, url, ca, channel, mode, daemon, current, previous, fallback, switching, incoming, upcoming,
+            held, live, required_sequence)
+SPROUT_JSON(Trust, keys, repo, sequences)
+SPROUT_JSON(Settings, fill, tags, skipped_tags, quota, outage_limit)
+
+InstallState load_state(const InstallPaths& paths) { return load<InstallState>(paths.state()); }
+Trust load_trust(const InstallPaths& paths) { return load<Trust>(paths.trust()); }
+Settings load_settings(const InstallPaths& paths) { return load<Settings>(paths.settings()); }
+
+void save(const InstallPaths& paths, const InstallState& state) {
+  // The address may hold a password.
+  replace_file(paths.state(), encode_document(state, kFormat), 0600);
+}
+void save(const InstallPaths& paths, const Trust& trust) {
+  replace_file(paths.trust(), encode_document(trust, kFormat));
+}
+void save(const InstallPaths& paths, const Settings& settings) {
+  replace_file(paths.settings(), encode_document(settings, kFormat));
+}
+
+}  // namespace sprout

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "core/bytes.hpp"
+#include "core/error.hpp"
+#include "core/units.hpp"
+
+namespace sprout::net {
+
+// Each lane keeps its own connections, so an urgent request finds a warm one after a background one is cut.
+enum class Lane : uint8_t { urgent = 0, background = 1 };
+
+struct Get {
+  std::string url;
+  std::string ca;  // PEM certificates trusted beside the system's
+  Range range;     // kWholeFile, or bytes that the object is known to have
+  Lane lane = Lane::urgent;
+  bool past_caches = false;
+};
+
+struct Outcome {
+  std::optional<Error> error;  // Fault::network and Fault::timeout are worth another try
+  Clock::duration retry_after{};
+  std::optional<int64_t> server_time;  // seconds since 1970
+
+  bool is_passing() const { return error && (error->fault() == Fault::network || error->fault() == Fault::timeout); }
+};
+
+// Concurrent HTTP(S) requests over kept-alive connections. For one thread, except wake().
+class Http {
+ public:
+  // Gets exactly the bytes asked for, in order, whatever the server made of the range. May throw to end the request.
+  using OnBytes = std::function<void(ByteView)>;
+  using OnEnd = std::function<void(const Outcome&)>;
+
+  Http();
+  ~Http();
+
+  // The callbacks run inside poll(), and may not call this object.
+  void start(uint64_t id, const Get& get, OnBytes on_bytes, OnEnd on_end);
+  // Closes its connection, as nothing else stops a sender at once. No callback follows.
+  void abort(uint64_t id);
+  // Sleeps until there is work, wake() or the deadline, and does the work.
+  void poll(std::optional<Clock::time_point> deadline);
+  void wake();
+
+ private:
+  struct Handles;
+  class Transfer;
+
+  std::unique_ptr<Handles> handles_;
+  std::map<uint64_t, std::unique_ptr<Transfer>> transfers_;
+};
+
+// Throws unless it is an http:// or https:// address that an object's name can be added to. Returns it tidied.
+std::string check_repo_url(const std::string& url);
+// For messages and logs: without the user, password or query.
+std::string public_part(const std::string& url);
+
+}  // namespace sprout::net

@@ -1,0 +1,169 @@
+#include "downloader/fetch/downloads.hpp"
+
+#include "core/log/log.hpp"
+
+namespace sprout::downloader {
+namespace {
+
+constexpr size_t kMaxPartials = 32;
+constexpr uint64_t kProgressBytes = 1000;  // a cut connection that brought this much is not counted as a failure
+
+}  // namespace
+
+Downloads::Downloads(std::unique_ptr<Source> source, std::function<void()> changed)
+    : source_(std::move(source)),
+      changed_(std::move(changed)),
+      backoff_(std::random_device{}()),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+Downloads::~Downloads() = default;
+
+WantId Downloads::want(Want want) {
+  std::unique_lock lock(mutex_);
+  const WantId id = ++last_want_;
+  const size_t count = want.pieces.size();
+  scheduler_.want(id, want.rank, std::exchange(want.pieces, {}), Clock::now());
+  open_[id] = std::make_shared<Open>(Open{std::move(want), count});
+  lock.unlock();
+  source_->wake();
+  return id;
+}
+
+void Downloads::cancel(WantId id) {
+  std::unique_lock lock(mutex_);
+  const auto node = open_.extract(id);
+  scheduler_.cancel(id);
+  lock.unlock();
+  source_->wake();
+}
+
+Downloads::Figures Downloads::figures() const {
+  const std::lock_guard lock(mutex_);
+  return {scheduler_.queued_bytes(), figures_.downloaded, scheduler_.rate(), figures_.offline};
+}
+
+void Downloads::run(const std::stop_token& stop) {
+  const std::stop_callback on_stop(stop, [this] { source_->wake(); });
+  while (!stop.stop_requested()) {
+    std::unique_lock lock(mutex_);
+    Decisions decisions = scheduler_.decide(Clock::now());
+    lock.unlock();
+    for (const TransferId id : decisions.abort) {
+      source_->abort(id);
+      stop_running(id);
+    }
+    for (Transfer& transfer : decisions.start) start(std::move(transfer));
+    changed_();
+    source_->poll(decisions.wake);
+  }
+}
+
+void Downloads::start(Transfer transfer) {
+  Source::Request request{.id = transfer.id,
+                          .pack = transfer.pieces.front().pack,
+                          .lane = transfer.urgent ? net::Lane::urgent : net::Lane::background};
+  {
+    const std::lock_guard lock(mutex_);
+    const auto open = open_.find(transfer.want);
+    request.past_caches = open != open_.end() && open->second->want.past_caches;
+  }
+  Bytes partial;
+  partials_.remove_if([&](std::pair<Location, Bytes>& cut) {
+    if (cut.first == transfer.pieces.front() && !request.past_caches) partial = std::move(cut.second);
+    return cut.first == transfer.pieces.front();
+  });
+  Assembler assembler(std::move(transfer.pieces), std::move(partial));
+  request.range = assembler.range();
+  running_.emplace(request.id, Running{std::move(assembler), transfer.urgent});
+  source_->start(
+      request, [this, id = request.id](ByteView bytes) { on_bytes(id, bytes); },
+      [this, id = request.id](const net::Outcome& outcome) { on_end(id, outcome); });
+}
+
+void Downloads::stop_running(TransferId id) {
+  if (auto partial = running_.extract(id).mapped().assembler.take_partial()) partials_.push_front(std::move(*partial));
+  if (partials_.size() > kMaxPartials) partials_.pop_back();
+}
+
+void Downloads::on_bytes(TransferId id, ByteView bytes) {
+  Running& running = running_.at(id);
+  running.received += bytes.size();
+  std::vector<Landed> landed;
+  running.assembler.feed(bytes, [&](const Location& at, Bytes piece) { landed.push_back({at, std::move(piece)}); });
+  size_t size = 0;
+  {
+    const std::lock_guard lock(mutex_);
+    const Clock::time_point now = Clock::now();
+    figures_.downloaded += bytes.size();
+    figures_.offline = false;
+    scheduler_.received(id, bytes.size(), now);
+    for (Landed& piece : landed) {
+      piece.wants = scheduler_.landed(piece.location, now);
+      size += piece.bytes.size();
+    }
+  }
+  if (landed.empty()) return;
+  workers_.add(
+      [this, landed = std::move(landed)] {
+        for (const Landed& piece : landed) {
+          for (const WantId want : piece.wants) deliver(piece, want);
+        }
+      },
+      size, running.urgent && running.received < kMaxChunkSize ? WorkQueue::Turn::next : WorkQueue::Turn::last);
+}
+
+void Downloads::on_end(TransferId id, const net::Outcome& outcome) {
+  const Clock::time_point started = running_.at(id).started;
+  const bool progressed = running_.at(id).received >= kProgressBytes;
+  stop_running(id);
+  std::unique_lock lock(mutex_);
+  std::vector<WantId> failed = scheduler_.ended(id);
+  if (!outcome.error || (progressed && outcome.error->fault() == Fault::network)) return backoff_.succeeded();
+  log_error("{}", outcome.error->what());
+  if (!outcome.is_passing()) {
+    std::erase_if(failed, [&](WantId want) { return !std::exchange(open_.at(want)->want.past_caches, true); });
+  } else {
+    figures_.offline = true;
+    failed.clear();
+    // Transfers that were under way together fail together, and count once.
+    if (started >= backoff_.resume() && !backoff_.failed(started, Clock::now(), outcome.retry_after)) {
+      for (const auto& [want, open] : open_) failed.push_back(want);
+    }
+    scheduler_.pause_until(backoff_.resume());
+  }
+  lock.unlock();
+  const bool gone = outcome.error->fault() == Fault::not_found;
+  const Error error(outcome.is_passing() || gone ? Fault::network : outcome.error->fault(),
+                    fmt::format("{}{}", outcome.error->what(),
+                                gone ? "; this release may have been removed, so run 'sprout update'" : ""));
+  for (const WantId want : failed) finish(want, &error);
+}
+
+void Downloads::deliver(const Landed& piece, WantId id) {
+  std::unique_lock lock(mutex_);
+  const auto found = open_.find(id);
+  if (found == open_.end()) return;
+  const std::shared_ptr<Open> open = found->second;
+  lock.unlock();
+  try {
+    open->want.receive(piece.location, piece.bytes);
+  } catch (const std::exception& exception) {
+    const Error error = as_error(exception);
+    return finish(id, &error);
+  }
+  lock.lock();
+  if (--open->remaining > 0) return;
+  lock.unlock();
+  finish(id, nullptr);
+}
+
+void Downloads::finish(WantId id, const Error* error) {
+  std::unique_lock lock(mutex_);
+  const auto node = open_.extract(id);
+  scheduler_.cancel(id);
+  lock.unlock();
+  if (error != nullptr) source_->wake();
+  if (node) node.mapped()->want.done(error);
+}
+
+}  // namespace sprout::downloader

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <atomic>
+#include <list>
+
+#include "core/net/backoff.hpp"
+#include "downloader/fetch/assembler.hpp"
+#include "downloader/fetch/work_queue.hpp"
+#include "downloader/schedule/scheduler.hpp"
+#include "downloader/sources/source.hpp"
+
+namespace sprout::downloader {
+
+// Carries out the scheduler's decisions on a source, on a thread of its own, with retry and resume. Thread-safe.
+class Downloads {
+ public:
+  struct Want {
+    Rank rank;
+    std::vector<Location> pieces;  // at least one, and none twice
+    bool past_caches = false;
+    // Gets each piece's unverified bytes, on several threads at once. Throwing fails the want.
+    std::function<void(const Location&, ByteView)> receive;
+    // Called once, unless the want is cancelled first: with null after every piece was received.
+    std::function<void(const Error*)> done;
+  };
+  struct Figures {
+    uint64_t queued = 0;
+    uint64_t downloaded = 0;
+    uint64_t rate = 0;
+    bool offline = false;
+  };
+
+  // `changed` is called now and then, on any thread, when the figures have changed.
+  Downloads(std::unique_ptr<Source> source, std::function<void()> changed);
+  ~Downloads();
+
+  WantId want(Want want);
+  void cancel(WantId id);
+  Figures figures() const;
+
+ private:
+  struct Open {
+    Want want;
+    size_t remaining = 0;
+  };
+  struct Landed {
+    Location location;
+    Bytes bytes;
+    std::vector<WantId> wants;
+  };
+  struct Running {
+    Assembler assembler;
+    bool urgent = false;
+    Clock::time_point started = Clock::now();
+    uint64_t received = 0;
+  };
+
+  void run(const std::stop_token& stop);
+  void start(Transfer transfer);
+  void stop_running(TransferId id);
+  void on_bytes(TransferId id, ByteView bytes);
+  void on_end(TransferId id, const net::Outcome& outcome);
+  void deliver(const Landed& piece, WantId id);
+  void finish(WantId id, const Error* error);
+
+  std::unique_ptr<Source> source_;
+  std::function<void()> changed_;
+  mutable std::mutex mutex_;
+  Scheduler scheduler_;
+  std::map<WantId, std::shared_ptr<Open>> open_;
+  WantId last_want_ = 0;
+  Figures figures_;
+  // The download thread's own.
+  net::Backoff backoff_;
+  std::map<TransferId, Running> running_;
+  std::list<std::pair<Location, Bytes>> partials_;  // pieces that were cut off, newest first
+  WorkQueue workers_;
+  std::jthread thread_;
+};
+
+}  // namespace sprout::downloader

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "downloader/fetch/downloads.hpp"
+#include "downloader/fetch/shelf.hpp"
+#include "downloader/plan/choose_sources.hpp"
+#include "downloader/store/store.hpp"
+
+namespace sprout::downloader {
+
+using Dictionaries = std::vector<DecodingDictionary>;
+
+// Chunks to get, and what may help in getting them.
+struct Order {
+  std::vector<LocatedChunk> chunks;  // those that are here already cost nothing
+  Rank rank;
+  std::shared_ptr<const Dictionaries> dictionaries;
+  std::shared_ptr<const DeltaCatalog> deltas;
+  Shelf* shelf = nullptr;     // where they go instead of the store
+  bool keep_decoded = false;  // pages and tables
+  bool all_deltas = false;    // also take every usable delta that rebuilds something missing
+};
+
+// Gets chunks by the cheapest source, verifies each, and stores it. A delta that fails gives way to its chunks, and a
+// damaged chunk is fetched again past caches. Thread-safe.
+class Fetcher {
+ public:
+  using Done = std::function<void(const Error*)>;
+  class Task;
+
+  Fetcher(Store& store, Downloads& downloads) : store_(store), downloads_(downloads) {}
+
+  // `done` is called once, perhaps before this returns, with null when every chunk is here. Dropping the result
+  // cancels: after that no call to `done` begins and the shelf is not touched.
+  std::shared_ptr<void> start(Order order, Done done);
+  // Waits, calling `progress` now and then with the wire bytes received so far.
+  void fetch(Order order, const std::stop_token& stop, const std::function<void(uint64_t)>& progress = {});
+  // What fetching would download now.
+  Sources sources(const Order& order) const;
+  // The decoded bytes of all that was stored.
+  uint64_t stored_bytes() const { return stored_bytes_; }
+
+ private:
+  Sources sources(const Order& order, const std::set<Location>& failed_deltas) const;
+
+  Store& store_;
+  Downloads& downloads_;
+  std::atomic<uint64_t> stored_bytes_ = 0;
+};
+
+}  // namespace sprout::downloader

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "downloader/open_release.hpp"
+#include "downloader/sources/http_source.hpp"
+
+namespace sprout::downloader {
+
+// The one install that this sproutd serves: what its clients and jobs share. Thread-safe.
+class Install {
+ public:
+  struct Completion {
+    uint64_t size = 0;
+    uint64_t present = 0;
+  };
+
+  // `changed` is called, on any thread, when the download's figures have changed.
+  Install(InstallPaths paths, std::function<void()> changed);
+
+  const InstallPaths& paths() const { return paths_; }
+  Store& store() { return store_; }
+  Downloads& downloads() { return downloads_; }
+  Fetcher& fetcher() { return fetcher_; }
+
+  InstallState state() const;
+  // Durable on return. Writes nothing if nothing changed.
+  void change_state(const std::function<void(InstallState&)>& change);
+  Origin origin() const;
+  std::shared_ptr<OpenRelease> open(const Hash& layout) const;
+
+  // Held while the current release, the real files or the trust record change.
+  std::timed_mutex& change_mutex() { return change_mutex_; }
+
+  // How much of a complete install is here: the last count, plus what was stored since.
+  Completion completion() const;
+  void set_completion(Completion counted);
+
+ private:
+  InstallPaths paths_;
+  std::function<void()> changed_;
+  mutable std::mutex mutex_;
+  std::mutex save_mutex_;
+  std::timed_mutex change_mutex_;
+  InstallState state_;
+  Completion counted_;
+  uint64_t stored_when_counted_ = 0;
+  Store store_;
+  Fetcher fetcher_;
+  Downloads downloads_;  // last, as its threads use the rest
+};
+
+}  // namespace sprout::downloader

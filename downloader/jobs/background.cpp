@@ -1,0 +1,90 @@
+#include "core/log/log.hpp"
+#include "downloader/jobs/channel_check.hpp"
+#include "downloader/jobs/jobs.hpp"
+#include "downloader/jobs/switch_release.hpp"
+
+namespace sprout::downloader {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Rank kFillPages{Urgency::fill, Priority::boot};
+constexpr auto kCheckInterval = 5min;
+constexpr auto kFirstRetry = 1s;
+constexpr auto kLastRetry = 30s;
+
+void fill_stand_ins(ReleaseDownload& steps, const StoreReader& store) {
+  const ReleaseDownload::Pick selected = steps.selected(Depth::all);
+  const Manifest manifest = steps.release().manifest(steps.loader());
+  steps.fetch(
+      [&](const Entry& entry) -> std::optional<size_t> {
+        if (entry.level_count < 2 || !selected(entry) || is_present(store, manifest, entry)) return std::nullopt;
+        return entry.level_count - 1;
+      },
+      Urgency::fill);
+}
+
+void fill(Job& job, std::shared_ptr<OpenRelease> release, FillPolicy policy) {
+  ReleaseDownload steps(job, std::move(release), kFillPages);
+  steps.fetch_patch();
+  if (steps.release().layout().trees_in_boot_set) steps.fetch_trees();
+  steps.fetch(steps.staged(Stage::boot), {Urgency::predicted, Priority::high});
+  steps.fetch(steps.staged(Stage::predicted), {Urgency::predicted, Priority::normal});
+  if (policy != FillPolicy::all) return;
+  steps.fetch_trees();
+  fill_stand_ins(steps, job.install().store().reader());
+  steps.fetch(steps.selected(Depth::fill), Urgency::fill);
+}
+
+// The release in play first; then those that an update will want, so that it has nothing left to wait for.
+void fill_all(Job& job, const std::shared_ptr<OpenRelease>& playing) {
+  Install& install = job.install();
+  const FillPolicy policy = load_settings(install.paths()).fill;
+  const InstallState state = install.state();
+  if (policy == FillPolicy::off || state.mode == InstallMode::plain) return;
+  const Install::Completion counted = recount(install);
+  if (playing->ref() != state.current->ref || counted.present < counted.size) {
+    fill(job, playing, policy);
+    if (playing->ref() != state.current->ref) fill(job, install.open(state.current->ref.layout), policy);
+    recount(install);
+    if (install.state().current->complete) job.tell("The install is complete.");
+  }
+  if (policy != FillPolicy::all || state.held) return;
+  for (const std::optional<ReleaseRef>& ahead : {state.live, state.upcoming}) {
+    if (ahead && ahead != state.current->ref) fill(job, obtain_release(job, *ahead), policy);
+  }
+}
+
+}  // namespace
+
+Json background_job(Job& job) {
+  const std::shared_ptr<OpenRelease> playing = job.install().open(job.arguments().at("layout").get<Hash>());
+  Clock::duration retry = kFirstRetry;
+  Clock::time_point next_check = Clock::now() + (job.arguments().value("checked", false) ? kCheckInterval : 0s);
+  const auto survive = [&](const auto& step) {
+    try {
+      step();
+      return true;
+    } catch (const Error& error) {
+      job.check_stop();
+      if (error.fault() == Fault::no_space && retry == kFirstRetry) job.tell(error.what());
+      log_error("in the background: {}", error.what());
+      return false;
+    }
+  };
+  while (true) {
+    if (Clock::now() >= next_check) {
+      survive([&] { check_channel(job, 10s); });
+      next_check = Clock::now() + kCheckInterval;
+    }
+    if (survive([&] { fill_all(job, playing); })) {
+      retry = kFirstRetry;
+      job.sleep(next_check - Clock::now());
+    } else {
+      job.sleep(retry);
+      retry = std::min<Clock::duration>(retry * 2, kLastRetry);
+    }
+  }
+}
+
+}  // namespace sprout::downloader

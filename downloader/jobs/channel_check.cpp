@@ -1,0 +1,115 @@
+#include "downloader/jobs/channel_check.hpp"
+
+#include "core/crypto/sha256.hpp"
+#include "core/crypto/signing.hpp"
+#include "core/files.hpp"
+
+namespace sprout::downloader {
+namespace {
+
+void check_expiry(const Channel& channel, std::optional<int64_t> server_time) {
+  const int64_t now = unix_time();
+  if (now <= channel.expires) return;
+  if (server_time && *server_time <= channel.expires) {
+    fail(Fault::untrusted, "this computer's clock says {} but the server's says {}; correct the clock to get updates",
+         format_time(now), format_time(*server_time));
+  }
+  fail(Fault::untrusted, "the channel '{}' expired on {}; its publisher must renew it before there can be updates",
+       channel.name, format_time(channel.expires));
+}
+
+Channel verified(const net::Document& document, const std::string& url, const std::string& name, const Trust& trust) {
+  const Envelope envelope = decode_envelope(document.bytes, fmt::format("the reply from {}", net::public_part(url)));
+  if (std::ranges::count(trust.keys, envelope.key) == 0) {
+    fail(Fault::untrusted,
+         "the channel '{}' is signed by another key than the trusted one; check the address and the key", name);
+  }
+  if (!verify(envelope.key, envelope.text, envelope.signature)) {
+    fail(Fault::untrusted, "the signature of the channel '{}' is wrong: it was damaged or altered", name);
+  }
+  Channel channel = decode_channel(envelope.text);
+  if (channel.name != name) {
+    fail(Fault::untrusted, "the server sent the channel '{}' in place of '{}'", channel.name, name);
+  }
+  if (!trust.repo.empty() && channel.repo != trust.repo) {
+    fail(Fault::untrusted, "the channel '{}' belongs to another repo than the one that this game came from", name);
+  }
+  if (const auto seen = trust.sequences.find(name); seen != trust.sequences.end() && channel.sequence < seen->second) {
+    fail(Fault::untrusted, "the server sent an older channel (number {}) than one seen before ({}); try again later",
+         channel.sequence, seen->second);
+  }
+  check_expiry(channel, document.server_time);
+  return channel;
+}
+
+void obtain_document(Job& job, const std::string& object, const Hash& hash) {
+  const std::string path = job.install().paths().document(hash);
+  if (const auto stored = read_file_if_exists(path); stored && sha256(*stored) == hash) return;
+  const net::Get get = job.install().origin().get(object);
+  net::get_document(job.http(), get, job.stop(), {}, [&](const net::Document& document) {
+    if (sha256(document.bytes) != hash) {
+      fail(Fault::corrupt, "{} is damaged or stale: it is not what the channel names", net::public_part(get.url));
+    }
+    make_folders(job.install().paths().documents());
+    // Where it is merely missing, another job may have just saved and locked it, so that one stays.
+    if (!create_file(path, document.bytes) && read_file(path) != document.bytes) replace_file(path, document.bytes);
+  });
+}
+
+}  // namespace
+
+Channel fetch_channel(Job& job, const Origin& origin, const std::string& name, Trust& trust, net::TimeLimit limit) {
+  Channel channel;
+  const net::Get get = origin.get(channel_object(name));
+  try {
+    net::get_document(job.http(), get, job.stop(), limit,
+                      [&](const net::Document& document) { channel = verified(document, get.url, name, trust); });
+  } catch (const Error& error) {
+    if (error.fault() != Fault::not_found) throw;
+    fail(Fault::not_found, "{}; check the address, and that a release is published on the channel '{}'", error.what(),
+         name);
+  }
+  trust.repo = channel.repo;
+  trust.sequences[name] = channel.sequence;
+  return channel;
+}
+
+const ReleaseRef& live_release(const Channel& channel) {
+  const bool due = channel.upcoming && channel.upcoming->live_at != 0 && channel.upcoming->live_at <= unix_time();
+  return due ? channel.upcoming->release : channel.release;
+}
+
+void remember_channel(Install& install, const Trust& trust, const Channel& channel) {
+  install.change_state([&](InstallState& state) {
+    // Another job may have seen a newer channel meanwhile.
+    Trust stored = load_trust(install.paths());
+    if (stored.sequences[channel.name] > channel.sequence) return;
+    if (trust != stored) save(install.paths(), trust);
+    state.live = live_release(channel);
+    state.required_sequence = channel.required_sequence;
+    state.upcoming.reset();
+    if (channel.upcoming && channel.upcoming->release != state.live) state.upcoming = channel.upcoming->release;
+    if (state.current && state.current->ref.release == state.live->release) state.current->sequence = channel.sequence;
+  });
+}
+
+Channel check_channel(Job& job, net::TimeLimit limit) {
+  Install& install = job.install();
+  Trust trust = load_trust(install.paths());
+  if (trust.keys.empty()) {
+    fail(Fault::untrusted, "{} has no trusted key; run 'sprout install' on it with --trust", install.paths().root());
+  }
+  Channel channel = fetch_channel(job, install.origin(), install.state().channel, trust, limit);
+  remember_channel(install, trust, channel);
+  return channel;
+}
+
+std::shared_ptr<OpenRelease> obtain_release(Job& job, const ReleaseRef& ref) {
+  obtain_document(job, release_object(ref.version), ref.release);
+  obtain_document(job, layout_object(ref), ref.layout);
+  std::shared_ptr<OpenRelease> release = job.install().open(ref.layout);
+  if (release->ref() != ref) fail(Fault::corrupt, "the layout of release {} belongs to another release", ref.version);
+  return release;
+}
+
+}  // namespace sprout::downloader

@@ -1,0 +1,44 @@
+#include "downloader/jobs/job.hpp"
+
+#include "core/log/log.hpp"
+
+namespace sprout::downloader {
+
+net::Http& Job::http() {
+  if (!http_) http_.emplace();
+  return *http_;
+}
+
+void Job::tell(const std::string& text) const {
+  log_info("{}", text);
+  reply_({.kind = ipc::Reply::Kind::note, .text = text});
+}
+
+void Job::progress(const std::string& step, uint64_t done, uint64_t total) const {
+  reply_({.kind = ipc::Reply::Kind::progress, .done = done, .total = total, .text = step});
+}
+
+void Job::check_stop() const {
+  if (stop_.stop_requested()) fail(Fault::cancelled, "the work was cancelled");
+}
+
+void Job::sleep(Clock::duration time) const {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop_, time, [] { return false; });
+  check_stop();
+}
+
+std::unique_lock<std::timed_mutex> Job::lock_changes() const {
+  std::unique_lock lock(install_.change_mutex(), std::defer_lock);
+  // By the system clock, as ThreadSanitizer does not follow a lock that waits by the steady one.
+  const auto try_briefly = [&] {
+    return lock.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(250));
+  };
+  if (try_briefly()) return lock;
+  tell("Waiting for another Sprout that is changing this install.");
+  while (!try_briefly()) check_stop();
+  return lock;
+}
+
+}  // namespace sprout::downloader

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/format/json.hpp"
+#include "downloader/install.hpp"
+
+namespace sprout::downloader {
+
+// One long request of a client's. It runs as straight-line code on a thread of its own, returns its result as JSON,
+// and ends by throwing Fault::cancelled once its client is gone.
+class Job {
+ public:
+  Job(Install& install, Json arguments, std::stop_token stop, std::function<void(ipc::Reply)> reply)
+      : install_(install), arguments_(std::move(arguments)), stop_(std::move(stop)), reply_(std::move(reply)) {}
+
+  Install& install() const { return install_; }
+  const Json& arguments() const { return arguments_; }
+  const std::stop_token& stop() const { return stop_; }
+  net::Http& http();
+
+  // A sentence for the player.
+  void tell(const std::string& text) const;
+  void progress(const std::string& step, uint64_t done, uint64_t total) const;
+  void check_stop() const;
+  void sleep(Clock::duration time) const;
+  // Waits for Install::change_mutex.
+  std::unique_lock<std::timed_mutex> lock_changes() const;
+
+ private:
+  Install& install_;
+  Json arguments_;
+  std::stop_token stop_;
+  std::function<void(ipc::Reply)> reply_;
+  std::optional<net::Http> http_;
+};
+
+// Runs the job that the "job" argument names.
+Json run_job(Job& job);
+
+}  // namespace sprout::downloader

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "downloader/jobs/job.hpp"
+
+// Every job, with the arguments that it takes.
+namespace sprout::downloader {
+
+// url, channel, key, ca, mode, depth. Makes the install, or resumes it.
+Json install_job(Job& job);
+// depth. Follows the channel.
+Json update_job(Job& job);
+// Returns to the previous release, and stays there until the next update.
+Json rollback_job(Job& job);
+// update. Decides which release to play, after a brief look at the channel.
+Json prepare_job(Job& job);
+// layout. Background fill and the watch for updates; runs until it is cancelled.
+Json background_job(Job& job);
+// layout, path, tag, priority.
+Json prefetch_job(Job& job);
+// What is installed, with no use of the network.
+Json status_job(Job& job);
+
+}  // namespace sprout::downloader

@@ -1,0 +1,36 @@
+#include "downloader/jobs/jobs.hpp"
+#include "downloader/jobs/switch_release.hpp"
+
+namespace sprout::downloader {
+
+Json status_job(Job& job) {
+  Install& install = job.install();
+  const Install::Completion counted = recount(install);
+  const InstallState state = install.state();
+  const InstalledRelease& current = *state.current;
+  const std::shared_ptr<OpenRelease> release = install.open(current.ref.layout);
+  const Downloads::Figures figures = install.downloads().figures();
+  std::string update = state.update_available(current) ? "available" : "none";
+  if (state.update_required(current)) update = "required";
+  return {{"name", release->release().name},
+          {"version", current.ref.version},
+          {"url", net::public_part(state.url)},
+          {"channel", state.channel},
+          {"mode", state.mode == InstallMode::plain ? "plain" : "store"},
+          {"files", release->release().files},
+          {"size", counted.size},
+          {"present", counted.present},
+          {"complete", current.complete},
+          {"tags", release->release().tags},
+          {"update", update},
+          {"live", state.live ? Json(state.live->version) : Json()},
+          {"upcoming", state.upcoming ? Json(state.upcoming->version) : Json()},
+          {"previous", state.previous ? Json(state.previous->ref.version) : Json()},
+          {"held", state.held},
+          {"queued", figures.queued},
+          {"downloaded", figures.downloaded},
+          {"rate", figures.rate},
+          {"offline", figures.offline}};
+}
+
+}  // namespace sprout::downloader

@@ -1,0 +1,83 @@
+#include "downloader/jobs/switch_release.hpp"
+
+#include "downloader/jobs/channel_check.hpp"
+
+namespace sprout::downloader {
+namespace {
+
+// A player who waits at a command comes before background fill, and after a running game.
+constexpr Rank kCommandRank{Urgency::predicted, Priority::boot};
+
+void download(ReleaseDownload& steps, Depth depth, const std::string& action) {
+  steps.fetch_patch();
+  if (depth != Depth::boot || steps.release().layout().trees_in_boot_set) steps.fetch_trees();
+  if (depth == Depth::boot) {
+    std::vector<LocatedChunk> boot_set = steps.staged(Stage::boot);
+    const Cost cost = steps.cost(boot_set);
+    steps.announce(action, cost.download, cost.disk);
+    return steps.fetch(std::move(boot_set), kCommandRank);
+  }
+  const ReleaseDownload::Pick pick = steps.selected(depth);
+  const Cost cost = steps.cost(pick);
+  if (cost.missing > 0) {
+    steps.announce(action, cost.download, cost.disk);
+    steps.fetch(pick, kCommandRank.urgency);
+  }
+  // What is left of it belongs to files that were not selected.
+  steps.fetch(steps.staged(Stage::boot), kCommandRank);
+}
+
+int64_t nanoseconds_now() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+void make_current(InstallState& state, InstalledRelease next, Switch why) {
+  if (state.current && state.current->ref.release == next.ref.release) {
+    next.activated = state.current->activated;
+  } else if (state.current) {
+    state.previous = state.current;
+    if (state.current->complete) state.fallback = state.current;
+  }
+  state.current = std::move(next);
+  state.incoming.reset();
+  state.held = why == Switch::rollback;
+}
+
+}  // namespace
+
+Install::Completion recount(Install& install) {
+  const InstalledRelease current = current_release(install.paths(), install.state());
+  const Install::Completion counted = count_present(install, *install.open(current.ref.layout));
+  const bool complete = counted.present == counted.size;
+  if (complete && !current.complete) install.store().sync();
+  install.change_state([&](InstallState& state) {
+    if (state.current->ref != current.ref) return;
+    state.current->complete = complete;
+    if (complete) state.fallback.reset();
+  });
+  install.set_completion(counted);
+  return counted;
+}
+
+void switch_release(Job& job, const ReleaseRef& ref, uint64_t sequence, Depth depth, Switch why) {
+  Install& install = job.install();
+  const InstallState before = install.state();
+  const bool same = before.current && before.current->ref == ref;
+  ReleaseDownload steps(job, obtain_release(job, ref), kCommandRank);
+  if (!same) install.change_state([&](InstallState& state) { state.incoming = ref; });
+  std::string action = why == Switch::rollback ? "Returning to" : "Updating to";
+  if (same || !before.current) action = "Installing";
+  download(steps, depth, action);
+  install.store().sync();
+
+  const auto changing = job.lock_changes();
+  if (install.state().current && !same) recount(install);
+  install.change_state([&](InstallState& state) {
+    // Another launcher may have gone on to a newer release while this one was downloading.
+    if (why == Switch::update && state.current && state.current->sequence > sequence) return;
+    make_current(state, {ref, sequence, nanoseconds_now(), same && before.current->complete}, why);
+  });
+  recount(install);
+}
+
+}  // namespace sprout::downloader

@@ -1,0 +1,128 @@
+#include "core/format/release_json.hpp"
+#include "downloader/jobs/channel_check.hpp"
+#include "downloader/jobs/jobs.hpp"
+#include "downloader/jobs/switch_release.hpp"
+
+// The jobs that choose which release is current.
+namespace sprout::downloader {
+namespace {
+
+constexpr std::chrono::seconds kCheckBeforePlay{3};
+
+Depth depth_argument(const Job& job) {
+  const std::string name = job.arguments().value("depth", "boot");
+  if (name == "boot") return Depth::boot;
+  return name == "fill" ? Depth::fill : Depth::all;
+}
+
+Json outcome(Install& install, const InstallState& before, uint64_t downloaded_before) {
+  const InstalledRelease current = current_release(install.paths(), install.state());
+  return {{"name", install.open(current.ref.layout)->release().name},
+          {"version", current.ref.version},
+          {"from", before.current ? Json(before.current->ref.version) : Json()},
+          {"changed", !before.current || before.current->ref.release != current.ref.release},
+          {"complete", current.complete},
+          {"downloaded", install.downloads().figures().downloaded - downloaded_before}};
+}
+
+Json follow(Job& job, const Channel& channel, Depth depth) {
+  Install& install = job.install();
+  const InstallState before = install.state();
+  const uint64_t downloaded = install.downloads().figures().downloaded;
+  const ReleaseRef& live = live_release(channel);
+  if (!before.current || before.current->ref != live || before.held || depth != Depth::boot) {
+    switch_release(job, live, channel.sequence, depth, Switch::update);
+  }
+  return outcome(install, before, downloaded);
+}
+
+// Returns whether the server can be reached. What is installed plays in any case.
+bool look_for_update(Job& job) {
+  Install& install = job.install();
+  const std::string version = install.state().current->ref.version;
+  try {
+    const Channel channel = check_channel(job, kCheckBeforePlay);
+    const InstallState state = install.state();
+    const bool required = state.update_required(*state.current);
+    const bool repacked = !state.update_available(*state.current) && state.live != state.current->ref;
+    if (job.arguments().value("update", false) || repacked || (required && !state.held)) {
+      if (required) job.tell(fmt::format("Version {} is a required update.", state.live->version));
+      follow(job, channel, Depth::boot);
+    } else if (required) {
+      fail(Fault::version, "version {} can no longer be played; run 'sprout update' to get {}", version,
+           state.live->version);
+    } else if (state.update_available(*state.current)) {
+      job.tell(
+          fmt::format("Version {} is available; 'sprout update' gets it. Playing {}.", state.live->version, version));
+    }
+    return true;
+  } catch (const Error& error) {
+    const bool offline = error.fault() == Fault::network || error.fault() == Fault::timeout;
+    const InstallState state = install.state();
+    if (error.fault() == Fault::cancelled || (!offline && state.update_required(*state.current))) throw;
+    job.tell(fmt::format("Could not check for updates: {}.", error.what()));
+    return !offline;
+  }
+}
+
+}  // namespace
+
+Json install_job(Job& job) {
+  Install& install = job.install();
+  const Json& arguments = job.arguments();
+  const Origin origin{net::check_repo_url(arguments.at("url")), arguments.value("ca", install.origin().ca)};
+  const InstallState before = install.state();
+  const std::string name = arguments.value("channel", before.channel.empty() ? "live" : before.channel);
+  check_object_name("channel", name);
+  const InstallMode mode = arguments.value("plain", false) ? InstallMode::plain : InstallMode::store;
+  if (before.current && before.mode != mode) {
+    fail(Fault::invalid, "{} was installed {} --plain; run it the same way, or uninstall it first",
+         install.paths().root(), mode == InstallMode::plain ? "without" : "with");
+  }
+
+  Trust trust = load_trust(install.paths());
+  const auto key = arguments.at("key").get<Digest<32>>();
+  if (!before.current && trust.keys != std::vector{key}) trust = {};
+  if (trust.keys.empty()) trust.keys = {key};
+  if (std::ranges::count(trust.keys, key) == 0) {
+    fail(Fault::untrusted, "{} holds a game that trusts another key; choose another folder", install.paths().root());
+  }
+  const Channel channel = fetch_channel(job, origin, name, trust);
+  install.change_state([&](InstallState& state) {
+    save(install.paths(), trust);
+    // Each channel counts for itself.
+    for (auto* held : {&state.current, &state.previous, &state.fallback}) {
+      if (*held && state.channel != name) (*held)->sequence = 0;
+    }
+    std::tie(state.url, state.ca, state.channel, state.mode) = std::tie(origin.url, origin.ca, name, mode);
+  });
+  remember_channel(install, trust, channel);
+  return follow(job, channel, depth_argument(job));
+}
+
+Json update_job(Job& job) { return follow(job, check_channel(job), depth_argument(job)); }
+
+Json rollback_job(Job& job) {
+  Install& install = job.install();
+  const InstallState before = install.state();
+  const uint64_t downloaded = install.downloads().figures().downloaded;
+  const InstalledRelease& current = current_release(install.paths(), before);
+  if (!before.previous) fail(Fault::not_found, "there is no earlier release to return to from {}", current.ref.version);
+  if (before.held) fail(Fault::invalid, "this install is already rolled back to {}", current.ref.version);
+  switch_release(job, before.previous->ref, before.previous->sequence, Depth::boot, Switch::rollback);
+  return outcome(install, before, downloaded);
+}
+
+Json prepare_job(Job& job) {
+  Install& install = job.install();
+  current_release(install.paths(), install.state());
+  const bool online = look_for_update(job);
+  if (!online && install.state().fallback) recount(install);
+  const InstallState state = install.state();
+  if (online || !state.fallback) return {{"release", state.current->ref}, {"online", online}};
+  job.tell(fmt::format("Version {} is not all here yet, so version {} plays until the server is back.",
+                       state.current->ref.version, state.fallback->ref.version));
+  return {{"release", state.fallback->ref}, {"online", online}};
+}
+
+}  // namespace sprout::downloader

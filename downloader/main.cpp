@@ -1,0 +1,37 @@
+#include <cstdio>
+
+#include "core/log/log.hpp"
+#include "core/os/process.hpp"
+#include "downloader/serve/server.hpp"
+#include "ipc/daemon.hpp"
+
+namespace sprout::downloader {
+namespace {
+
+void serve(const InstallPaths& paths) {
+  const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
+  if (!ipc::take_daemon_lock(lock)) return;  // the one that has it serves the client that started this one
+  start_log(paths.logs(), "sproutd");
+  Server(paths).run();
+}
+
+}  // namespace
+}  // namespace sprout::downloader
+
+// A signal just ends it: it must survive a kill at any moment anyway, and its clients start it again.
+int main(int argc, char** argv) {
+  try {
+    const std::vector<std::string> arguments = sprout::os::start_program(argc, argv);
+    if (arguments.size() != 1 || arguments[0].starts_with('-')) {
+      std::fputs("Usage: sproutd DIR\nThe downloader of one install. sprout and games start it when they need it.\n",
+                 stderr);
+      return 2;
+    }
+    sprout::downloader::serve(sprout::InstallPaths(sprout::os::absolute(arguments[0])));
+    return 0;
+  } catch (const std::exception& error) {
+    sprout::log_error("{}", error.what());
+    std::fprintf(stderr, "sproutd: %s\n", error.what());
+    return 1;
+  }
+}

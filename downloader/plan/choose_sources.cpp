@@ -1,0 +1,76 @@
+#include "downloader/plan/choose_sources.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace sprout::downloader {
+namespace {
+
+// A delta that saves nothing is still taken when it nearly breaks even and lies among others that are, as skipping it
+// would split a range in two. This is about what a request costs in headers.
+constexpr uint64_t kRequestCost = 500;
+
+}  // namespace
+
+void DeltaCatalog::add(std::vector<Delta> deltas) {
+  for (Delta& delta : deltas) {
+    for (const ShortHash target : delta.targets) by_target_.emplace(target, deltas_.size());
+    deltas_.push_back(std::move(delta));
+  }
+}
+
+uint64_t Sources::wire_size() const {
+  uint64_t total = 0;
+  for (const LocatedChunk& chunk : chunks) total += chunk.location.wire_size;
+  for (const Delta* delta : deltas) total += delta->location.wire_size;
+  return total;
+}
+
+std::vector<Location> Sources::pieces() const {
+  std::vector<Location> result;
+  result.reserve(deltas.size() + chunks.size());
+  for (const Delta* delta : deltas) result.push_back(delta->location);
+  for (const LocatedChunk& chunk : chunks) result.push_back(chunk.location);
+  std::unordered_map<PackId, size_t> turn;
+  for (const Location& piece : result) turn.try_emplace(piece.pack, turn.size());
+  std::ranges::sort(result, {}, [&](const Location& piece) { return std::pair(turn[piece.pack], piece.offset); });
+  return result;
+}
+
+Sources choose_sources(std::span<const LocatedChunk> missing, const DeltaCatalog& catalog,
+                       const std::function<bool(const Delta&)>& usable) {
+  std::unordered_map<ShortHash, uint64_t> uncovered;  // with what each costs as a chunk
+  std::vector<size_t> candidates;
+  for (const LocatedChunk& wanted : missing) {
+    const ShortHash hash = short_hash(wanted.chunk.hash);
+    uncovered.emplace(hash, wanted.location.wire_size);
+    for (auto [offer, end] = catalog.rebuilding(hash); offer != end; ++offer) candidates.push_back(offer->second);
+  }
+  std::ranges::sort(candidates);
+  candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
+
+  Sources sources;
+  uint64_t saved = 0;
+  for (const size_t candidate : candidates) {
+    const Delta& delta = catalog.deltas()[candidate];
+    uint64_t replaced = 0;
+    for (const ShortHash target : delta.targets) {
+      if (const auto found = uncovered.find(target); found != uncovered.end()) replaced += found->second;
+    }
+    const bool follows = !sources.deltas.empty() && sources.deltas.back() + 1 == &delta;
+    const uint64_t allowance = follows ? std::min(saved, kRequestCost) : 0;
+    if (replaced == 0 || delta.location.wire_size > replaced + allowance || !usable(delta)) continue;
+    saved = saved + replaced - delta.location.wire_size;
+    sources.deltas.push_back(&delta);
+    for (const ShortHash target : delta.targets) uncovered.erase(target);
+  }
+  std::unordered_set<Hash> taken;
+  for (const LocatedChunk& wanted : missing) {
+    if (uncovered.contains(short_hash(wanted.chunk.hash)) && taken.insert(wanted.chunk.hash).second) {
+      sources.chunks.push_back(wanted);
+    }
+  }
+  return sources;
+}
+
+}  // namespace sprout::downloader

@@ -1,0 +1,255 @@
+#include "downloader/schedule/scheduler.hpp"
+
+#include <algorithm>
+#include <deque>
+
+namespace sprout::downloader {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t kUrgentTransfers = 6;
+constexpr size_t kBackgroundTransfers = 4;
+constexpr uint64_t kMaxGap = 4'000;        // cheaper to download than to ask around
+constexpr uint64_t kNeighbourBytes = 32'000;  // of other wants, that ride along on each side
+constexpr uint64_t kMinSlice = 128'000;
+constexpr uint64_t kFastLine = 2'000'000;  // bytes a second, above which one connection may not fill it
+constexpr auto kUnnoticed = 30ms;          // a delay not worth a connection
+constexpr auto kQuiet = 100ms;             // after a blocked read, as a loading game soon asks for the next
+constexpr auto kOverlap = 200ms;           // the next request goes out this early, so the line never idles
+constexpr auto kPatience = 20s;            // after which a passed-over want gets a piece
+
+bool is_blocked(Rank rank) { return rank.urgency == Urgency::blocked; }
+bool is_asked_for(Rank rank) { return rank.urgency == Urgency::stand_in || rank.urgency == Urgency::wanted; }
+
+bool are_near(const Location& before, const Location& after) {
+  return before.pack == after.pack && after.offset >= before.end() && after.offset - before.end() <= kMaxGap;
+}
+
+}  // namespace
+
+// What a game asked for last is nearest to what it shows now. Everything else is served in turn.
+Scheduler::Order Scheduler::order_of(WantId id, Rank rank) {
+  return {rank, static_cast<int64_t>(id) * (is_asked_for(rank) ? -1 : 1), id};
+}
+
+void Scheduler::want(WantId id, Rank rank, std::vector<Location> pieces, Clock::time_point now) {
+  Want want{.rank = rank, .pieces = std::move(pieces), .served = now};
+  for (const Location& location : want.pieces) {
+    const auto [piece, added] = pieces_.try_emplace(location);
+    if (added) queued_bytes_ += location.wire_size;
+    if (!added && !piece->second.wants.empty() && piece->second.wants.back() == id) continue;
+    piece->second.wants.push_back(id);
+    if (is_blocked(rank)) blocked_bytes_ += location.wire_size;
+    ++want.remaining;
+  }
+  if (want.remaining == 0) return;
+  wants_.emplace(id, std::move(want));
+  order_.insert(order_of(id, rank));
+  wants_changed_ = true;
+}
+
+void Scheduler::forget(WantId id) { order_.erase(order_of(id, wants_.extract(id).mapped().rank)); }
+
+void Scheduler::cancel(WantId id) {
+  const auto want = wants_.find(id);
+  if (want == wants_.end()) return;
+  for (const Location& location : want->second.pieces) {
+    const auto piece = pieces_.find(location);
+    if (piece == pieces_.end() || std::erase(piece->second.wants, id) == 0) continue;
+    if (is_blocked(want->second.rank)) blocked_bytes_ -= location.wire_size;
+    if (!piece->second.wants.empty()) continue;
+    queued_bytes_ -= location.wire_size;
+    pieces_.erase(piece);
+  }
+  forget(id);
+  wants_changed_ = true;
+}
+
+void Scheduler::received(TransferId id, uint64_t bytes, Clock::time_point now) {
+  meter_.add(bytes, now - std::exchange(last_received_, now));
+  if (const auto found = running_.find(id); found != running_.end()) {
+    found->second.remaining -= std::min(found->second.remaining, bytes);
+  }
+}
+
+std::vector<WantId> Scheduler::landed(const Location& piece, Clock::time_point now) {
+  auto node = pieces_.extract(piece);
+  if (!node) return {};
+  queued_bytes_ -= piece.wire_size;
+  for (const WantId id : node.mapped().wants) {
+    Want& want = wants_.at(id);
+    want.served = now;
+    if (is_blocked(want.rank)) {
+      blocked_bytes_ -= piece.wire_size;
+      quiet_until_ = now + kQuiet;
+    }
+    if (--want.remaining == 0) forget(id);
+  }
+  return std::move(node.mapped().wants);
+}
+
+void Scheduler::release(TransferId id) {
+  const auto node = running_.extract(id);
+  for (const Location& location : node.mapped().transfer.pieces) {
+    const auto piece = pieces_.find(location);
+    if (piece == pieces_.end() || piece->second.transfer != id) continue;
+    piece->second.transfer = 0;
+    for (const WantId want : piece->second.wants) wants_.at(want).all_sent = false;
+  }
+}
+
+std::vector<WantId> Scheduler::ended(TransferId id) {
+  const auto running = running_.find(id);
+  if (running == running_.end()) return {};
+  const std::vector<Location>& sent = running->second.transfer.pieces;
+  const auto open = std::ranges::find_if(sent, [&](const Location& piece) { return pieces_.contains(piece); });
+  std::vector<WantId> waiting = open != sent.end() ? pieces_.at(*open).wants : std::vector<WantId>();
+  release(id);
+  return waiting;
+}
+
+std::optional<Rank> Scheduler::best_rank(const Piece& piece) const {
+  std::optional<Rank> best;
+  for (const WantId id : piece.wants) best = std::min(best.value_or(wants_.at(id).rank), wants_.at(id).rank);
+  return best;
+}
+
+// A long transfer may reach a piece that has become urgent only minutes from now.
+bool Scheduler::holds_better_piece(const Running& running) const {
+  for (const auto& [rank, turn, id] : order_) {
+    if (rank >= running.rank) return false;
+    for (const Location& location : wants_.at(id).pieces) {
+      const auto piece = pieces_.find(location);
+      if (piece != pieces_.end() && piece->second.transfer == running.transfer.id) return true;
+    }
+  }
+  return false;
+}
+
+Scheduler::Pieces::iterator Scheduler::next_queued(WantId id) {
+  Want& want = wants_.at(id);
+  for (size_t i = want.first_open; i < want.pieces.size() && !want.all_sent; ++i) {
+    const auto piece = pieces_.find(want.pieces[i]);
+    if (piece == pieces_.end() && i == want.first_open) ++want.first_open;
+    if (piece != pieces_.end() && piece->second.transfer == 0) return piece;
+  }
+  want.all_sent = true;
+  return pieces_.end();
+}
+
+std::vector<Location> Scheduler::merge_around(Pieces::iterator first, WantId id, uint64_t limit) {
+  const Rank rank = wants_.at(id).rank;
+  const uint64_t allowance = std::min(limit, std::max(kNeighbourBytes, meter_.bytes_in(kOverlap)));
+  uint64_t borrowed = 0;
+  const auto joins = [&](const Pieces::value_type& piece, bool ahead) {
+    if (piece.second.transfer != 0) return false;
+    if (ahead && std::ranges::count(piece.second.wants, id) > 0) return true;
+    return best_rank(piece.second) <= rank && (borrowed += piece.first.wire_size) <= allowance;
+  };
+  std::deque<Location> run = {first->first};
+  for (auto next = std::next(first); next != pieces_.end() && are_near(run.back(), next->first) &&
+                                     next->first.end() - run.front().offset <= limit && joins(*next, true);
+       ++next) {
+    run.push_back(next->first);
+  }
+  borrowed = 0;
+  while (first != pieces_.begin() && are_near((--first)->first, run.front()) && joins(*first, false)) {
+    run.push_front(first->first);
+  }
+  return {run.begin(), run.end()};
+}
+
+bool Scheduler::start(WantId id, bool owed, Clock::time_point now, Decisions& decisions) {
+  const auto first = next_queued(id);
+  if (first == pieces_.end()) return false;
+  const Rank rank = wants_.at(id).rank;
+  // What a game asked for goes in slices of about a second, so that its next request gets a turn.
+  uint64_t limit = is_asked_for(rank) ? std::max(kMinSlice, rate()) : kMaxPackSize;
+  if (owed) limit = 0;
+  const Transfer transfer{++last_transfer_, is_blocked(rank), id, merge_around(first, id, limit)};
+  for (const Location& piece : transfer.pieces) pieces_.at(piece).transfer = transfer.id;
+  if (running_.empty()) last_received_ = now;
+  running_[transfer.id] = {transfer, rank, transfer.pieces.back().end() - transfer.pieces.front().offset, owed};
+  decisions.start.push_back(transfer);
+  return true;
+}
+
+uint64_t Scheduler::remaining_bytes(bool urgent) const {
+  uint64_t total = 0;
+  for (const auto& [id, running] : running_) total += running.transfer.urgent == urgent ? running.remaining : 0;
+  return total;
+}
+
+size_t Scheduler::running_count(bool urgent) const {
+  return std::ranges::count_if(running_, [&](const auto& item) { return item.second.transfer.urgent == urgent; });
+}
+
+bool Scheduler::has_blocked_read() const { return blocked_bytes_ > 0; }
+
+void Scheduler::give_way(Decisions& decisions) {
+  if (!std::exchange(wants_changed_, false)) return;
+  const uint64_t unnoticed = meter_.bytes_in(kUnnoticed);
+  const auto asked = std::ranges::find_if(order_, [](const Order& order) { return !is_blocked(std::get<Rank>(order)); });
+  for (const auto& [id, running] : running_) {
+    const bool needed = std::ranges::any_of(running.transfer.pieces, [&](auto& at) { return pieces_.contains(at); });
+    const bool outranked = !running.transfer.urgent && !running.owed &&
+                           (blocked_bytes_ > unnoticed || holds_better_piece(running) ||
+                            (asked != order_.end() && std::get<Rank>(*asked) < running.rank));
+    if ((outranked || !needed) && running.remaining > unnoticed) decisions.abort.push_back(id);
+  }
+  for (const TransferId id : decisions.abort) release(id);
+}
+
+void Scheduler::start_urgent(Clock::time_point now, Decisions& decisions) {
+  for (const auto& [rank, turn, id] : order_) {
+    if (!is_blocked(rank)) return;
+    do {
+      if (running_count(true) == kUrgentTransfers) return;
+    } while (start(id, false, now, decisions));
+  }
+}
+
+void Scheduler::start_background(Clock::time_point now, Decisions& decisions) {
+  if (has_blocked_read() || order_.empty()) return;
+  if (now < quiet_until_) {
+    decisions.wake = std::min(decisions.wake.value_or(quiet_until_), quiet_until_);
+    return;
+  }
+  const Rank best = std::get<Rank>(*order_.begin());
+  for (const auto& [rank, turn, id] : order_) {
+    do {
+      const bool line_has_room = remaining_bytes(false) <= meter_.bytes_in(kOverlap);
+      if (running_count(false) >= kBackgroundTransfers || !(line_has_room || (rank == best && rate() > kFastLine))) return;
+    } while (start(id, false, now, decisions));
+  }
+}
+
+// One piece at a time and far apart, so that the others hardly notice.
+void Scheduler::start_owed(Clock::time_point now, Decisions& decisions) {
+  if (wants_.size() < 2) return;
+  if (now >= next_owed_turn_) {
+    std::optional<WantId> oldest;
+    for (const auto& [id, want] : wants_) {
+      if (is_asked_for(want.rank) && !want.all_sent && (!oldest || want.served < wants_.at(*oldest).served)) oldest = id;
+    }
+    next_owed_turn_ = (oldest ? wants_.at(*oldest).served : now) + kPatience;
+    if (now >= next_owed_turn_) next_owed_turn_ = now + (start(*oldest, true, now, decisions) ? kPatience : 0s);
+  }
+  decisions.wake = std::min(decisions.wake.value_or(next_owed_turn_), next_owed_turn_);
+}
+
+Decisions Scheduler::decide(Clock::time_point now) {
+  Decisions decisions;
+  give_way(decisions);
+  if (now < paused_until_) {
+    if (!wants_.empty()) decisions.wake = paused_until_;
+    return decisions;
+  }
+  start_urgent(now, decisions);
+  start_owed(now, decisions);
+  start_background(now, decisions);
+  return decisions;
+}
+
+}  // namespace sprout::downloader

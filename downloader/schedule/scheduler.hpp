@@ -1,0 +1,111 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "downloader/schedule/rate_meter.hpp"
+#include "ipc/messages.hpp"
+
+// Decides what is downloaded when. Pure logic: no I/O, no threads, and the caller gives the time.
+namespace sprout::downloader {
+
+using ipc::Urgency;
+using WantId = uint64_t;
+using TransferId = uint64_t;
+
+// Lower goes first.
+struct Rank {
+  Urgency urgency = Urgency::fill;
+  Priority priority = Priority::normal;
+
+  auto operator<=>(const Rank&) const = default;
+};
+
+// One range request, for pieces (chunks or deltas) that ascend in one pack with only small gaps between them.
+struct Transfer {
+  TransferId id = 0;
+  bool urgent = false;
+  WantId want = 0;  // the one that it was started for
+  std::vector<Location> pieces;
+};
+
+struct Decisions {
+  std::vector<TransferId> abort;
+  std::vector<Transfer> start;
+  std::optional<Clock::time_point> wake;  // when to decide again if nothing else happens
+};
+
+class Scheduler {
+ public:
+  // Ids ascend with time. The pieces are fetched in the given order; any that others want too are fetched once.
+  void want(WantId id, Rank rank, std::vector<Location> pieces, Clock::time_point now);
+  void cancel(WantId id);
+  Decisions decide(Clock::time_point now);
+
+  // What the transfers report.
+  void received(TransferId id, uint64_t bytes, Clock::time_point now);
+  // The piece is whole. Returns the wants that it was for.
+  std::vector<WantId> landed(const Location& piece, Clock::time_point now);
+  // Pieces that did not land are queued again. Returns the wants of the first of them.
+  std::vector<WantId> ended(TransferId id);
+  // Starts nothing before this time.
+  void pause_until(Clock::time_point time) { paused_until_ = time; }
+
+  uint64_t queued_bytes() const { return queued_bytes_; }
+  uint64_t rate() const { return meter_.bytes_in(Seconds(1)); }
+
+ private:
+  struct Piece {
+    std::vector<WantId> wants;
+    TransferId transfer = 0;
+  };
+  struct Want {
+    Rank rank;
+    std::vector<Location> pieces;
+    size_t remaining = 0;
+    size_t first_open = 0;   // those before it have landed
+    bool all_sent = false;   // none is queued
+    Clock::time_point served;
+  };
+  struct Running {
+    Transfer transfer;
+    Rank rank;
+    uint64_t remaining = 0;
+    bool owed = false;  // the turn of a want that waited too long, which nothing interrupts
+  };
+  using Pieces = std::map<Location, Piece>;
+  using Order = std::tuple<Rank, int64_t, WantId>;
+
+  static Order order_of(WantId id, Rank rank);
+  void forget(WantId id);
+  void release(TransferId id);
+  std::optional<Rank> best_rank(const Piece& piece) const;
+  bool holds_better_piece(const Running& running) const;
+  Pieces::iterator next_queued(WantId id);
+  std::vector<Location> merge_around(Pieces::iterator first, WantId id, uint64_t limit);
+  bool start(WantId id, bool owed, Clock::time_point now, Decisions& decisions);
+  void give_way(Decisions& decisions);
+  void start_urgent(Clock::time_point now, Decisions& decisions);
+  void start_background(Clock::time_point now, Decisions& decisions);
+  void start_owed(Clock::time_point now, Decisions& decisions);
+  uint64_t remaining_bytes(bool urgent) const;
+  size_t running_count(bool urgent) const;
+  bool has_blocked_read() const;
+
+  Pieces pieces_;
+  std::map<WantId, Want> wants_;
+  std::set<Order> order_;
+  std::map<TransferId, Running> running_;
+  RateMeter meter_;
+  TransferId last_transfer_ = 0;
+  uint64_t queued_bytes_ = 0;
+  uint64_t blocked_bytes_ = 0;
+  bool wants_changed_ = false;
+  Clock::time_point last_received_;
+  Clock::time_point quiet_until_;
+  Clock::time_point next_owed_turn_;
+  Clock::time_point paused_until_;
+};
+
+}  // namespace sprout::downloader

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "downloader/install.hpp"
+
+namespace sprout::downloader {
+
+// A release as one client reads it, with the pages that its misses have touched.
+struct Reading {
+  Reading(Install& install, const Hash& layout)
+      : release(install.open(layout)),
+        manifest(release->manifest(install.store().reader().page_loader())),
+        index(release->index(install.store().reader().page_loader())) {}
+
+  std::shared_ptr<OpenRelease> release;
+  Manifest manifest;
+  PackIndex index;
+};
+
+// The next thing to fetch for a client's request for a page or a range.
+struct MissStep {
+  Order order;
+  bool last;  // otherwise it is a page that leads to the bytes, and the request is looked at again
+};
+MissStep next_step(const Reading& reading, const ipc::Request& request);
+
+}  // namespace sprout::downloader

@@ -1,0 +1,183 @@
+#include "downloader/serve/server.hpp"
+
+#include "core/log/log.hpp"
+#include "downloader/jobs/job.hpp"
+
+namespace sprout::downloader {
+namespace {
+
+using namespace std::chrono_literals;
+using ipc::Reply;
+using ipc::Request;
+
+constexpr auto kFirstClientLimit = 3s;
+constexpr auto kGaugeInterval = 100ms;
+constexpr size_t kMaxOpenRequests = 200'000;
+constexpr size_t kMaxJobs = 1000;
+constexpr size_t kMaxBacklog = 32'000'000;
+
+}  // namespace
+
+Server::Client::Client(std::unique_ptr<ipc::Peer> connected)
+    : peer(std::move(connected)),
+      shared(ipc::Shared::at(peer->memory())),
+      mailbox(shared.replies, shared.requests, [this] { peer->wake(); }) {}
+
+Server::Server(const InstallPaths& paths) : listener_(ipc::Listener::open(paths.own())), inbox_(*listener_) {
+  try {
+    install_.emplace(paths, [this] {
+      if (gauges_due_.load() != Clock::time_point()) return;
+      gauges_due_ = Clock::now() + kGaugeInterval;
+      listener_->interrupt();
+    });
+  } catch (const std::exception& error) {
+    failure_ = as_error(error);
+    log_error("{}", error.what());
+  }
+}
+
+// Clients are hung up on last: one that is leaving takes that to mean that the store is closed.
+Server::~Server() {
+  for (auto& [id, client] : clients_) {
+    client.open.clear();
+    client.reading.reset();
+  }
+  jobs_.clear();
+  install_.reset();
+}
+
+Install& Server::install() {
+  if (!install_) throw Error(failure_.value());
+  return *install_;
+}
+
+void Server::run() {
+  ipc::Deadline first_client = Clock::now() + kFirstClientLimit;
+  const auto stays = [](const auto& item) { return !item.second.leaving; };
+  while (!stopping_ && (std::ranges::any_of(clients_, stays) || (first_client && Clock::now() < *first_client))) {
+    std::erase_if(clients_, std::not_fn(stays));
+    const Clock::time_point due = gauges_due_;
+    for (ipc::PeerEvent& event : listener_->wait(due != Clock::time_point() ? due : first_client)) {
+      if (event.kind == ipc::PeerEvent::Kind::woke) receive(event.id);
+      if (event.kind == ipc::PeerEvent::Kind::left) clients_.erase(event.id);
+      if (event.kind != ipc::PeerEvent::Kind::arrived) continue;
+      clients_.try_emplace(event.id, std::move(event.peer));
+      first_client.reset();
+      publish_gauges();
+      receive(event.id);
+    }
+    inbox_.run();
+    if (due != Clock::time_point() && Clock::now() >= due) publish_gauges();
+  }
+}
+
+void Server::publish_gauges() {
+  gauges_due_ = Clock::time_point();
+  if (!install_) return;
+  const Downloads::Figures figures = install_->downloads().figures();
+  const Install::Completion completion = install_->completion();
+  for (auto& [id, client] : clients_) {
+    ipc::Gauges& gauges = client.shared.gauges;
+    gauges.install_size = completion.size;
+    gauges.install_present = completion.present;
+    gauges.queued = figures.queued;
+    gauges.downloaded = figures.downloaded;
+    gauges.rate = figures.rate;
+    gauges.offline = figures.offline ? 1 : 0;
+  }
+}
+
+void Server::receive(uint64_t client) {
+  const auto found = clients_.find(client);
+  if (found == clients_.end()) return;
+  try {
+    for (const Bytes& message : found->second.mailbox.receive()) handle(client, ipc::decode_request(message));
+  } catch (const Error& error) {
+    log_error("dropping a client: {}", error.what());
+    reply(client, Reply::failure(0, error));
+    found->second.leaving = true;
+  }
+}
+
+void Server::reply(uint64_t client, const Reply& reply) {
+  const auto found = clients_.find(client);
+  if (found == clients_.end()) return;
+  Client& to = found->second;
+  // A stopped process misses some progress, and is dropped only if answers themselves pile up.
+  if (reply.kind == Reply::Kind::progress && to.mailbox.backlog() > 0) return;
+  if (reply.kind == Reply::Kind::done || reply.kind == Reply::Kind::failed) to.open.erase(reply.id);
+  try {
+    to.mailbox.send(ipc::encode(reply));
+    to.leaving |= to.mailbox.backlog() > kMaxBacklog;
+  } catch (const Error&) {
+    to.leaving = true;
+  }
+}
+
+void Server::handle(uint64_t client, const Request& request) {
+  Client& from = clients_.at(client);
+  try {
+    switch (request.kind) {
+      case Request::Kind::cancel:
+        from.open.erase(request.id);
+        break;
+      case Request::Kind::leave:
+        from.leaving = true;
+        break;
+      case Request::Kind::stop:
+        for (const auto& [id, other] : clients_)
+          reply(id, {.id = request.id, .kind = id == client ? Reply::Kind::done : Reply::Kind::stopped});
+        stopping_ = true;
+        break;
+      case Request::Kind::job:
+        start_job(client, request);
+        break;
+      case Request::Kind::page:
+      case Request::Kind::range:
+        fetch(client, request);
+    }
+  } catch (const std::exception& error) {
+    reply(client, Reply::failure(request.id, as_error(error)));
+  }
+}
+
+void Server::fetch(uint64_t client, const Request& request) {
+  Client& from = clients_.at(client);
+  if (from.open.size() >= kMaxOpenRequests) fail(Fault::busy, "more than {} requests are open", kMaxOpenRequests);
+  if (!from.reading || from.reading->release->ref().layout != request.layout) {
+    from.reading = std::make_shared<Reading>(install(), request.layout);
+  }
+  MissStep step = next_step(*from.reading, request);
+  const auto arrived = [this, client, request, last = step.last](const std::optional<Error>& error) {
+    if (!clients_.contains(client) || !clients_.at(client).open.contains(request.id)) return;
+    if (error) return reply(client, Reply::failure(request.id, *error));
+    last ? reply(client, {.id = request.id}) : handle(client, request);
+  };
+  from.open[request.id] = install().fetcher().start(std::move(step.order), [this, arrived](const Error* error) {
+    inbox_.post([arrived, copy = error != nullptr ? std::optional(*error) : std::nullopt] { arrived(copy); });
+  });
+}
+
+void Server::start_job(uint64_t client, const Request& request) {
+  if (jobs_.size() >= kMaxJobs) fail(Fault::busy, "more than {} folders and tags are being fetched", kMaxJobs);
+  const auto send = [this, client, id = request.id](Reply message) {
+    message.id = id;
+    inbox_.post([this, client, message = std::move(message)] { reply(client, message); });
+  };
+  Install& shared = install();
+  const auto thread = jobs_.emplace(jobs_.end());
+  *thread = std::jthread([this, &shared, send, thread, text = request.text](const std::stop_token& stop) {
+    try {
+      Job job(shared, Json::parse(text), stop, send);
+      send({.text = to_text(run_job(job))});
+    } catch (const std::exception& error) {
+      if (!stop.stop_requested()) log_error("{}", error.what());
+      send(Reply::failure(0, as_error(error)));
+    }
+    inbox_.post([this, thread] { jobs_.erase(thread); });
+  });
+  clients_.at(client).open[request.id] = {
+      nullptr, [source = thread->get_stop_source()](void*) mutable { source.request_stop(); }};
+}
+
+}  // namespace sprout::downloader

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <list>
+
+#include "downloader/serve/inbox.hpp"
+#include "downloader/serve/miss.hpp"
+#include "ipc/mailbox.hpp"
+
+namespace sprout::downloader {
+
+// Answers the clients' requests, on one thread that never waits for the network or a sync. What a client sends is
+// untrusted: at worst it is dropped.
+class Server {
+ public:
+  // The caller holds the install's lock.
+  explicit Server(const InstallPaths& paths);
+  ~Server();
+
+  // Returns when the last client has left, or one has said to stop.
+  void run();
+
+ private:
+  struct Client {
+    explicit Client(std::unique_ptr<ipc::Peer> connected);
+
+    std::unique_ptr<ipc::Peer> peer;
+    ipc::Shared& shared;
+    ipc::Mailbox mailbox;
+    std::shared_ptr<Reading> reading;
+    std::map<uint64_t, std::shared_ptr<void>> open;  // dropping one cancels it
+    bool leaving = false;
+  };
+
+  void receive(uint64_t client);
+  void handle(uint64_t client, const ipc::Request& request);
+  void fetch(uint64_t client, const ipc::Request& request);
+  void start_job(uint64_t client, const ipc::Request& request);
+  void reply(uint64_t client, const ipc::Reply& reply);
+  void publish_gauges();
+  Install& install();
+
+  std::unique_ptr<ipc::Listener> listener_;
+  Inbox inbox_;
+  std::map<uint64_t, Client> clients_;
+  std::atomic<Clock::time_point> gauges_due_{};
+  std::optional<Install> install_;
+  std::optional<Error> failure_;  // why the install did not open
+  std::list<std::jthread> jobs_;
+  bool stopping_ = false;
+};
+
+}  // namespace sprout::downloader

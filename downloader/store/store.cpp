@@ -1,0 +1,132 @@
+#include "downloader/store/store.hpp"
+
+#include "core/log/log.hpp"
+
+namespace sprout::downloader {
+namespace {
+
+constexpr std::chrono::seconds kSyncDelay{2};
+
+}  // namespace
+
+Store::Store(std::string folder)
+    : folder_(std::move(folder)), reader_(folder_, SegmentMaps::kForStreaming), parts_(recover_store(folder_)) {
+  segment_ = parts_.index.last_segment();
+  if (const auto lengths = parts_.index.lengths(); lengths.contains(segment_)) segment_size_ = lengths.at(segment_);
+  syncer_ = std::jthread([this](const std::stop_token& stop) { sync_in_background(stop); });
+}
+
+Store::~Store() {
+  syncer_ = {};
+  try {
+    sync();
+    if (parts_.table.seal() == 0) parts_.table.set_seal(parts_.index.generation());
+  } catch (const Error& error) {
+    log_error("{}", error.what());
+  }
+}
+
+void Store::begin_change() {
+  if (parts_.table.seal() != 0) parts_.table.set_seal(0);
+  if (pending_.empty()) changed_.notify_all();
+}
+
+bool Store::check_locked(const Hash& hash) {
+  bool intact = false;
+  parts_.table.find(hash.head(), ~uint64_t{0}, [&](Place place) {
+    const auto found = reader_.at(place);
+    if (found && found->record.header.hash.head() == hash.head() && found->record.is_intact()) {
+      return intact = found->record.header.hash == hash;
+    }
+    log_error("a chunk in segment {} is damaged, and will be fetched again", place.segment);
+    begin_change();
+    parts_.table.replace(hash.head(), place, std::nullopt);
+    pending_.erased.push_back(place);
+    return false;
+  });
+  return intact;
+}
+
+bool Store::check(const Hash& hash) {
+  if (!reader_.has(hash)) return false;
+  if (reader_.find(hash)) return true;
+  const Lock lock(mutex_);
+  return check_locked(hash);
+}
+
+void Store::open_segment() {
+  segment_file_ = std::make_shared<os::File>(segment_path(folder_, segment_), os::Open::edit_or_create);
+  folder_changed_ = true;
+}
+
+Place Store::append(ByteView record) {
+  if (segment_size_ + record.size() > kSegmentSize) {
+    segment_file_.reset();
+    segment_size_ = 0;
+    ++segment_;
+    changed_.notify_all();
+  }
+  if (!segment_file_) open_segment();
+  segment_file_->write_at(segment_size_, record);
+  const Place place{segment_, static_cast<uint32_t>(segment_size_)};
+  pending_.lengths[segment_] = segment_size_ += record.size();
+  if (unsynced_.empty() || unsynced_.back() != segment_file_) unsynced_.push_back(segment_file_);
+  return place;
+}
+
+void Store::grow_table() {
+  uint64_t count = 0;
+  parts_.table.each([&](uint64_t, Place) { ++count; });
+  parts_.table = ChunkTable::create(folder_, count + 1, [&](ChunkTable& larger) {
+    parts_.table.each([&](uint64_t head, Place place) { larger.insert(head, place); });
+  });
+}
+
+void Store::put(const ChunkRef& chunk, ByteView stored, const Location* origin) {
+  const Bytes record = encode_record(chunk, stored, origin);
+  const Lock lock(mutex_);
+  if (sync_failure_) throw Error(*sync_failure_);
+  if (check_locked(chunk.hash)) return;
+  begin_change();
+  if (parts_.table.is_full()) grow_table();
+  const Place place = append(record);
+  parts_.table.insert(chunk.hash.head(), place);
+  pending_.added.push_back({place, chunk.hash.head()});
+}
+
+void Store::sync() {
+  const Lock syncing(sync_mutex_);
+  Lock lock(mutex_);
+  if (sync_failure_) throw Error(*sync_failure_);
+  const Index::Change change = std::exchange(pending_, {});
+  const auto files = std::exchange(unsynced_, {});
+  const bool folder_changed = std::exchange(folder_changed_, false);
+  lock.unlock();
+  try {
+    for (const auto& file : files) file->sync();
+    if (folder_changed) os::sync_folder(folder_);
+    if (!change.empty()) parts_.index.apply(change);
+  } catch (const Error& error) {
+    // A second sync may claim success for bytes that the first one lost. The next start checks the segments' tails.
+    lock.lock();
+    sync_failure_ = error;
+    throw;
+  }
+}
+
+void Store::sync_in_background(const std::stop_token& stop) {
+  Lock lock(mutex_);
+  while (changed_.wait(lock, stop, [&] { return !pending_.empty(); })) {
+    changed_.wait_for(lock, stop, kSyncDelay, [&] { return unsynced_.size() > 1; });
+    lock.unlock();
+    try {
+      sync();
+    } catch (const Error& error) {
+      return log_error("{}", error.what());
+    }
+    lock.lock();
+    if (stop.stop_requested()) return;
+  }
+}
+
+}  // namespace sprout::downloader

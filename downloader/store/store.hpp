@@ -1,0 +1,61 @@
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "core/install/store_reader.hpp"
+#include "downloader/store/recovery.hpp"
+
+namespace sprout::downloader {
+
+// Decoding on every read is worth it only for a large chunk that is much smaller on disk.
+inline bool stays_compressed(const LocatedChunk& located) {
+  return located.chunk.size > 16'384 && located.location.wire_size < located.chunk.size / 4 * 3;
+}
+
+// The writer of the player's verified chunks. A chunk is readable by games as soon as it is put, and durable soon
+// after. Thread-safe.
+class Store {
+ public:
+  explicit Store(std::string folder);
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  // Syncs, and seals the table so that the next start need not rebuild it.
+  ~Store();
+
+  const StoreReader& reader() const { return reader_; }
+
+  // `stored` is the verified chunk, decoded or as downloaded from `origin`. Replaces a damaged copy.
+  void put(const ChunkRef& chunk, ByteView stored, const Location* origin = nullptr);
+  // Whether an intact copy is here. Forgets a damaged one, so that has() stops counting it.
+  bool check(const Hash& hash);
+  // Makes all that was put durable.
+  void sync();
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  bool check_locked(const Hash& hash);
+  Place append(ByteView record);
+  void open_segment();
+  void begin_change();
+  void grow_table();
+  void sync_in_background(const std::stop_token& stop);
+
+  std::string folder_;
+  StoreReader reader_;
+  std::mutex sync_mutex_;  // guards the index; taken before `mutex_`
+  std::mutex mutex_;
+  Recovered parts_;
+  uint32_t segment_ = 0;  // the newest
+  uint64_t segment_size_ = kSegmentSize;
+  std::shared_ptr<os::File> segment_file_;
+  std::vector<std::shared_ptr<os::File>> unsynced_;
+  Index::Change pending_;
+  bool folder_changed_ = false;
+  std::optional<Error> sync_failure_;
+  std::condition_variable_any changed_;
+  std::jthread syncer_;
+};
+
+}  // namespace sprout::downloader

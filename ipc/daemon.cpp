@@ -1,0 +1,33 @@
+#include "ipc/daemon.hpp"
+
+#include "core/os/process.hpp"
+
+namespace sprout::ipc {
+
+std::string find_daemon(const InstallPaths& paths) {
+  if (std::optional<std::string> named = os::environment(kDaemonVariable)) return *named;
+  std::string beside = join(parent_of(os::own_path()), os::program_name("sproutd"));
+  if (os::info_of_target(beside)) return beside;
+  std::string last = load_state(paths).daemon;
+  if (last.empty() || !os::info_of_target(last)) fail(Fault::io, "cannot find {}; reinstall the launcher", beside);
+  return last;
+}
+
+std::unique_ptr<Client> client_for(const InstallPaths& paths) {
+  return std::make_unique<Client>(paths.own(), [paths] {
+    const std::string daemon = os::absolute(find_daemon(paths));
+    // From its own folder, so that it keeps neither a mount nor the install busy.
+    os::start_detached({.arguments = {daemon, paths.root()}, .folder = std::string(parent_of(daemon))});
+  });
+}
+
+bool take_daemon_lock(const os::File& lock) {
+  using namespace std::chrono_literals;
+  for (const Clock::time_point limit = Clock::now() + 250ms; !lock.try_lock(os::Lock::exclusive);) {
+    if (Clock::now() > limit) return false;
+    std::this_thread::sleep_for(1ms);
+  }
+  return true;
+}
+
+}  // namespace sprout::ipc

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/format/install.hpp"
+#include "ipc/client.hpp"
+
+namespace sprout::ipc {
+
+// The variable by which the launcher tells a game which sproutd to start.
+inline constexpr const char* kDaemonVariable = "SPROUT_DAEMON";
+
+// The sproutd for an install: the one that the launcher named, or that lies beside this program, or that last ran
+// there.
+std::string find_daemon(const InstallPaths& paths);
+std::unique_ptr<Client> client_for(const InstallPaths& paths);
+// Takes InstallPaths::daemon_lock, allowing for a sproutd that is a moment from ending. False if one is running.
+bool take_daemon_lock(const os::File& lock);
+
+}  // namespace sprout::ipc

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/format/release.hpp"
+
+// What a client and sproutd say to each other.
+namespace sprout::ipc {
+
+// Why bytes are wanted, most urgent first.
+enum class Urgency : uint8_t { blocked = 0, stand_in = 1, wanted = 2, predicted = 3, fill = 4 };
+
+struct Request {
+  enum class Kind : uint8_t {
+    page = 0,    // fetch `page`, one of the manifest's, for a blocked reader
+    range = 1,   // fetch part of one level of the file at `text`
+    job = 2,     // run the job that `text` describes in JSON, such as {"job": "update"}
+    cancel = 3,  // drop the request with this id
+    leave = 4,   // hang up, once the store is closed if no other client is left
+    stop = 5,    // end now, whoever else is connected
+  };
+
+  uint64_t id = 0;
+  Kind kind = Kind::range;
+  Hash layout;  // of the release that the client reads, which may no longer be current
+  Urgency urgency = Urgency::blocked;
+  Priority priority = Priority::normal;
+  size_t level = 0;
+  Range range;
+  LocatedChunk page;
+  std::string text;
+
+  bool operator==(const Request&) const = default;
+};
+
+struct Reply {
+  enum class Kind : uint8_t {
+    done = 0,      // the last reply; `text` is a job's result
+    failed = 1,    // the last reply; `text` is the message
+    progress = 2,  // `done` of `total` bytes of the step named `text`
+    note = 3,      // `text` is for the player
+    stopped = 4,   // the player stopped sproutd: do not start it again for requests already made
+  };
+
+  uint64_t id = 0;
+  Kind kind = Kind::done;
+  Fault fault = Fault::io;
+  uint64_t done = 0;
+  uint64_t total = 0;
+  std::string text;
+
+  static Reply failure(uint64_t id, const Error& error) {
+    return {.id = id, .kind = Kind::failed, .fault = error.fault(), .text = error.what()};
+  }
+  bool operator==(const Reply&) const = default;
+};
+
+Bytes encode(const Request& request);
+Bytes encode(const Reply& reply);
+// Both throw Fault::version for another protocol. A message starts with its protocol and its id in every version.
+Request decode_request(ByteView message);
+Reply decode_reply(ByteView message);
+
+}  // namespace sprout::ipc

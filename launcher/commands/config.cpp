@@ -1,0 +1,98 @@
+#include <fmt/ranges.h>
+
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+
+#include "core/install/pinned_release.hpp"
+#include "launcher/commands/commands.hpp"
+#include "launcher/session.hpp"
+
+namespace sprout::launcher {
+namespace {
+
+constexpr std::array<std::string_view, 3> kFillNames = {"all", "predicted", "off"};
+
+struct Arguments {
+  std::string folder;
+  std::string name;
+  std::string value;
+};
+
+FillPolicy parse_fill(const std::string& text) {
+  const auto index = static_cast<size_t>(std::ranges::find(kFillNames, text) - kFillNames.begin());
+  if (index == kFillNames.size())
+    fail(Fault::invalid, "fill cannot be '{}'; use {}", text, fmt::join(kFillNames, ", "));
+  return static_cast<FillPolicy>(index);
+}
+
+std::set<std::string> parse_tags(const InstallPaths& paths, const std::string& text) {
+  if (text == "none") return {};
+  const PinnedRelease pinned(paths, current_release(paths, load_state(paths)).ref.layout);
+  std::set<std::string> known;
+  for (const auto& [tag, size] : pinned.release().tags) known.insert(tag);
+  std::vector<std::string> typed;
+  std::set<std::string> tags;
+  for (std::string& tag : boost::split(typed, text, [](char c) { return c == ','; })) {
+    boost::trim(tag);
+    if (!known.contains(tag)) {
+      fail(Fault::invalid, "the game has no tag '{}'; it has {}", tag,
+           known.empty() ? "none" : fmt::format("{}", fmt::join(known, ", ")));
+    }
+    tags.insert(tag);
+  }
+  return tags;
+}
+
+void set(Settings& settings, const InstallPaths& paths, const std::string& name, const std::string& value) {
+  if (name == "fill") settings.fill = parse_fill(value);
+  if (name == "tags") settings.tags = parse_tags(paths, value);
+  if (name == "skip-tags") settings.skipped_tags = parse_tags(paths, value);
+  if (name == "quota") settings.quota = value == "none" ? 0 : parse_size(value);
+  if (name == "outage-limit")
+    settings.outage_limit = std::chrono::ceil<std::chrono::seconds>(parse_duration(value)).count();
+}
+
+std::map<std::string, std::string> show(const Settings& settings) {
+  const auto list = [](const std::set<std::string>& tags) {
+    return tags.empty() ? "none" : fmt::format("{}", fmt::join(tags, ","));
+  };
+  return {{"fill", std::string(kFillNames.at(static_cast<size_t>(settings.fill)))},
+          {"tags", list(settings.tags)},
+          {"skip-tags", list(settings.skipped_tags)},
+          {"quota", settings.quota == 0 ? "none" : format_size(settings.quota)},
+          {"outage-limit", fmt::format("{}s", settings.outage_limit)}};
+}
+
+cli::Result config(const Arguments& arguments) {
+  const InstallPaths paths = find_install(arguments.folder);
+  Settings settings = load_settings(paths);
+  if (!arguments.value.empty()) {
+    set(settings, paths, arguments.name, arguments.value);
+    save(paths, settings);
+  }
+  cli::Result result;
+  for (const auto& [name, value] : show(settings)) {
+    if (!arguments.name.empty() && name != arguments.name) continue;
+    result.json[name] = value;
+    result.text += fmt::format("{} {}\n", name, value);
+  }
+  return result;
+}
+
+}  // namespace
+
+void add_config(cli::Program& program) {
+  program.add<Arguments>(
+      "config", "Show or change the player's settings",
+      [](cli::Command& command, Arguments& arguments) {
+        std::vector<std::string> names;
+        for (const auto& [name, value] : show({})) names.push_back(name);
+        declare_folder(command, arguments.folder)
+            .choice("NAME", arguments.name, names, "The setting")
+            .text("VALUE", arguments.value, "Its new value")
+            .example("sprout config ~/Games/kart tags lang:de,hd");
+      },
+      &config);
+}
+
+}  // namespace sprout::launcher

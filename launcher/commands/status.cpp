@@ -1,0 +1,46 @@
+#include "ipc/daemon.hpp"
+#include "launcher/commands/commands.hpp"
+#include "launcher/session.hpp"
+
+// status and stop: what the install and its downloader are doing.
+namespace sprout::launcher {
+namespace {
+
+cli::Result status(const FolderArgument& arguments) {
+  const Json found = Session(find_install(arguments.folder)).run({{"job", "status"}});
+  const auto text = [&](const char* key) { return found.at(key).get<std::string>(); };
+  const auto size = [&](const char* key) { return format_size(found.at(key).get<uint64_t>()); };
+  std::string out =
+      fmt::format("{} {}, channel {} of {}\n", text("name"), text("version"), text("channel"), text("url"));
+  out += found.at("complete").get<bool>() ? fmt::format("Complete: {}\n", size("size"))
+                                          : fmt::format("Playable: {} of {} is here\n", size("present"), size("size"));
+  if (found.at("queued") > 0) out += fmt::format("Downloading at {}/s\n", size("rate"));
+  if (found.at("offline").get<bool>()) out += "The server cannot be reached\n";
+  if (found.at("held").get<bool>()) out += "Rolled back; 'sprout update' moves on again\n";
+  if (text("update") != "none") out += fmt::format("Update {}: {}\n", text("update"), text("live"));
+  if (!found.at("upcoming").is_null()) out += fmt::format("Announced: {}\n", text("upcoming"));
+  return {found, out};
+}
+
+cli::Result stop(const FolderArgument& arguments) {
+  const InstallPaths paths = find_install(arguments.folder);
+  const bool running = !os::File(paths.daemon_lock(), os::Open::edit_or_create).try_lock(os::Lock::shared);
+  if (running) ipc::client_for(paths)->call({.kind = ipc::Request::Kind::stop});
+  return {{{"stopped", running}}, running ? "The downloader has stopped." : "The downloader is not running."};
+}
+
+}  // namespace
+
+void add_status(cli::Program& program) {
+  program.add<FolderArgument>(
+      "status", "Show what is installed, without using the network",
+      [](cli::Command& command, FolderArgument& arguments) { declare_folder(command, arguments.folder); }, &status);
+}
+
+void add_stop(cli::Program& program) {
+  program.add<FolderArgument>(
+      "stop", "Stop the downloader and any 'sprout mount'; a running game still gets what it reads",
+      [](cli::Command& command, FolderArgument& arguments) { declare_folder(command, arguments.folder); }, &stop);
+}
+
+}  // namespace sprout::launcher

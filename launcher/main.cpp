@@ -1,0 +1,16 @@
+#include "launcher/commands/commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace sprout::launcher;
+  sprout::cli::Program program("sprout", "Installs, plays and updates a game that is published with Sprout.");
+  add_install(program);
+  add_play(program);
+  add_update(program);
+  add_rollback(program);
+  add_status(program);
+  add_config(program);
+  add_mount(program);
+  add_cat(program);
+  add_stop(program);
+  return program.run(argc, argv);
+}

@@ -1,0 +1,47 @@
+#include "launcher/play/game.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "core/cli/command_line.hpp"
+#include "core/log/log.hpp"
+#include "core/path.hpp"
+#include "vfs/environment.hpp"
+
+namespace sprout::launcher {
+
+const Launch& launch_here(const Launches& launches, std::string_view game) {
+  const auto found = launches.find(std::string(os::platform()));
+  if (found == launches.end() || found->second.command.empty()) {
+    fail(Fault::invalid, "{} has no command to start it on {}; its sprout.toml needs one under [launch]", game,
+         os::platform());
+  }
+  return found->second;
+}
+
+os::Command game_command(const Launch& launch, const std::string& root, const std::vector<std::string>& arguments) {
+  const auto rooted = [&](const std::string& text) { return boost::replace_all_copy(text, "{root}", root); };
+  os::Command command{.arguments = {join(root, launch.command.front())}, .folder = root};
+  std::transform(launch.command.begin() + 1, launch.command.end(), std::back_inserter(command.arguments), rooted);
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  for (const auto& [name, value] : launch.env) command.environment[name] = rooted(value);
+  command.environment[vfs::kRootVariable] = root;
+  // Cleared, in case this launcher was itself started by a game.
+  for (const char* name : {vfs::kLayoutVariable, vfs::kTraceVariable, vfs::kLookupVariable})
+    command.environment[name] = "";
+  return command;
+}
+
+os::Ending run_game(const os::Command& command, const std::stop_token& stop) {
+  log_info("starting {}", command.arguments.front());
+  os::Process game(command);
+  const std::stop_callback on_stop(stop, [&] { game.terminate(); });
+  os::Ending ending = game.wait();
+  const std::string report = ending.crash.empty() ? fmt::format("The game exited with code {}.", ending.code)
+                                                  : fmt::format("The game crashed: {}.", ending.crash);
+  const bool clean = ending.code == 0 || stop.stop_requested();
+  write_log(clean ? Severity::info : Severity::error, report);
+  if (!clean) cli::tell(report);
+  return ending;
+}
+
+}  // namespace sprout::launcher

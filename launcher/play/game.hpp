@@ -1,0 +1,19 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/format/launch.hpp"
+#include "core/os/process.hpp"
+
+namespace sprout::launcher {
+
+// This platform's way to start the game. Throws if there is none.
+const Launch& launch_here(const Launches& launches, std::string_view game);
+
+// The launch command for a game whose files are in `root`.
+os::Command game_command(const Launch& launch, const std::string& root, const std::vector<std::string>& arguments);
+
+// Runs the game to its end, asking it to end on `stop`, and tells the player if that end was not a clean one.
+os::Ending run_game(const os::Command& command, const std::stop_token& stop);
+
+}  // namespace sprout::launcher

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/install/pinned_release.hpp"
+#include "launcher/session.hpp"
+#include "vfs/mount/mount.hpp"
+
+namespace sprout::launcher {
+
+// A mount with the content that it shows.
+struct Mounted {
+  std::optional<os::File> claim;  // on a mountpoint of the install's own
+  std::unique_ptr<vfs::Content> content;
+  std::unique_ptr<vfs::Mount> mount;
+  std::string folder;
+};
+
+// Mounts `content`, recording its use if there is a trace.
+Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions options, const std::string& trace);
+
+// An install made ready for play: checked for updates, held on one release, and filling in the background.
+class Playable {
+ public:
+  // `stopped` is called on `sprout stop`.
+  Playable(const InstallPaths& paths, bool update, const std::stop_token& cancel, std::function<void()> stopped = {});
+
+  Session& session() { return session_; }
+  const PinnedRelease& pinned() const { return pinned_; }
+  // At a folder of the install's own if `mountpoint` is empty.
+  Mounted mount(const std::string& mountpoint, const std::string& trace) const;
+
+ private:
+  Session session_;
+  Json prepared_;
+  PinnedRelease pinned_;
+};
+
+}  // namespace sprout::launcher

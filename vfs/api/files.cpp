@@ -1,0 +1,164 @@
+#include "core/path.hpp"
+#include "vfs/api/objects.hpp"
+
+// The C API: names, reads and prefetches.
+namespace sprout::vfs {
+namespace {
+
+Wait to_wait(const sprout_wait* wait) {
+  Wait result;
+  if (wait != nullptr && wait->timeout_ms >= 0) result.limit = std::chrono::milliseconds(wait->timeout_ms);
+  if (wait != nullptr && wait->cancel != nullptr) result.cancel = wait->cancel->source.get_token();
+  return result;
+}
+
+Priority to_priority(int priority) {
+  if (priority < SPROUT_HIGH || priority > SPROUT_LOW) fail(Fault::invalid, "{} is not a sprout_priority", priority);
+  return static_cast<Priority>(priority);
+}
+
+Range to_range(uint64_t offset, uint64_t size) { return {offset, offset + std::min(size, kWholeFile.end - offset)}; }
+
+sprout_info to_info(const Stat& stat, size_t level) {
+  return {stat.sizes.at(level), stat.kind == os::FileKind::folder ? 1U : 0U, stat.mode, static_cast<uint32_t>(level),
+          static_cast<uint32_t>(stat.level_count)};
+}
+
+size_t choose_level(const File& file, const Wait& wait) {
+  if (const std::optional<size_t> best = file.best_level()) return *best;
+  const size_t coarsest = file.stat().level_count - 1;
+  if (!wait.allowed() && coarsest > 0) file.prefetch(coarsest, kWholeFile, Priority::normal, [](const Error*) {});
+  file.require(coarsest, wait);
+  return coarsest;
+}
+
+sprout_file* open_best(sprout_game& game, const char* path, const Wait& wait, uint64_t cookie) {
+  const auto ask_for_real = [&] { game.content->prefetch(path, "", Priority::normal, game.events.arrival(cookie)); };
+  try {
+    std::unique_ptr<File> file = game.content->open(path, wait);
+    const size_t level = choose_level(*file, wait);
+    if (level > 0) ask_for_real();
+    return new sprout_file{&game, std::move(file), level};
+  } catch (const Error& error) {
+    if (error.fault() == Fault::absent || error.fault() == Fault::timeout) ask_for_real();
+    throw;
+  }
+}
+
+}  // namespace
+}  // namespace sprout::vfs
+
+using namespace sprout;
+using namespace sprout::vfs;
+
+sprout_status sprout_stat(sprout_game* game, const char* path, const sprout_wait* wait, sprout_info* info,
+                          sprout_error* error) {
+  std::optional<Stat> stat;
+  const sprout_status status = guarded(error, [&] {
+    require_given(game, path, info);
+    stat = game->content->stat(path, to_wait(wait));
+    if (stat) *info = to_info(*stat, 0);
+  });
+  // Games probe for many files that do not exist, so this is spared a throw.
+  return status != SPROUT_OK || stat ? status
+                                     : report(Error(Fault::not_found, fmt::format("the game has no {}", path)), error);
+}
+
+sprout_status sprout_list(sprout_game* game, const char* folder, const sprout_wait* wait, sprout_visit visit,
+                          void* user, sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(game, folder, visit);
+    for (const Listed& listed : game->content->list(folder, to_wait(wait))) {
+      const bool is_link = listed.stat.kind == os::FileKind::link;
+      const std::optional<Stat> stat =
+          is_link ? game->content->stat(join(folder, listed.name), to_wait(wait)) : listed.stat;
+      if (!stat) continue;
+      const sprout_info info = to_info(*stat, 0);
+      visit(user, listed.name.c_str(), &info);
+    }
+  });
+}
+
+sprout_status sprout_open(sprout_game* game, const char* path, const sprout_wait* wait, sprout_file** file,
+                          sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(game, path, file);
+    *file = nullptr;
+    *file = new sprout_file{game, game->content->open(path, to_wait(wait)), 0};
+  });
+}
+
+sprout_status sprout_open_best(sprout_game* game, const char* path, const sprout_wait* wait, uint64_t cookie,
+                               sprout_file** file, sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(game, path, file);
+    *file = nullptr;
+    *file = open_best(*game, path, to_wait(wait), cookie);
+  });
+}
+
+void sprout_close(sprout_file* file) { delete file; }
+
+void sprout_file_info(const sprout_file* file, sprout_info* info) {
+  if (info != nullptr) *info = file != nullptr ? to_info(file->file->stat(), file->level) : sprout_info{};
+}
+
+sprout_status sprout_read(sprout_file* file, uint64_t offset, void* buffer, size_t size, const sprout_wait* wait,
+                          size_t* count, sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(file, count);
+    *count = 0;
+    if (size > 0) require_given(buffer);
+    *count = file->file->read(file->level, offset, {static_cast<char*>(buffer), size}, to_wait(wait));
+  });
+}
+
+sprout_status sprout_view_acquire(sprout_file* file, uint64_t offset, size_t size, const sprout_wait* wait,
+                                  sprout_view* view, sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(file, view);
+    *view = {};
+    auto* held = new View(file->file->view(file->level, to_range(offset, size), to_wait(wait)));
+    *view = {held->bytes.data(), held->bytes.size(), held};
+  });
+}
+
+void sprout_view_release(sprout_view* view) {
+  if (view != nullptr) delete static_cast<View*>(std::exchange(*view, {}).owner);
+}
+
+sprout_status sprout_prefetch(sprout_game* game, const char* path, sprout_priority priority, uint64_t cookie,
+                              sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(game, path);
+    game->content->prefetch(path, "", to_priority(priority), game->events.arrival(cookie));
+  });
+}
+
+sprout_status sprout_prefetch_tag(sprout_game* game, const char* tag, sprout_priority priority, uint64_t cookie,
+                                  sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(game, tag);
+    if (*tag == '\0') fail(Fault::invalid, "the tag is empty");
+    game->content->prefetch("", tag, to_priority(priority), game->events.arrival(cookie));
+  });
+}
+
+sprout_status sprout_prefetch_range(sprout_file* file, uint64_t offset, uint64_t size, sprout_priority priority,
+                                    uint64_t cookie, sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(file);
+    file->file->prefetch(file->level, to_range(offset, size), to_priority(priority),
+                         file->game->events.arrival(cookie));
+  });
+}
+
+sprout_status sprout_residency(sprout_game* game, const char* path, uint64_t* present, uint64_t* size,
+                               sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(game, path, present, size);
+    const std::unique_ptr<File> file = game->content->open(path, Wait::never());
+    *present = file->resident(0);
+    *size = file->stat().sizes[0];
+  });
+}

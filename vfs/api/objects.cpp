@@ -1,0 +1,52 @@
+#include "vfs/api/objects.hpp"
+
+namespace sprout::vfs {
+
+static_assert(static_cast<int>(Fault::invalid) == SPROUT_INVALID && static_cast<int>(Fault::absent) == SPROUT_ABSENT);
+
+void copy_text(std::string_view text, std::span<char> out) {
+  size_t size = std::min(text.size(), out.size() - 1);
+  while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) --size;
+  out[text.copy(out.data(), size)] = '\0';
+}
+
+sprout_status report(const Error& failure, sprout_error* error) {
+  const auto status = static_cast<sprout_status>(failure.fault());
+  if (error != nullptr) {
+    error->status = status;
+    copy_text(failure.what(), error->message);
+  }
+  return status;
+}
+
+Arrival Events::arrival(uint64_t cookie) {
+  if (cookie == 0) return [](const Error*) {};
+  return [this, cookie](const Error* failure) {
+    {
+      const std::lock_guard lock(mutex_);
+      sprout_event& event = queue_.emplace_back(sprout_event{cookie, {}});
+      if (failure != nullptr) report(*failure, &event.error);
+    }
+    added_.notify_one();
+    const std::lock_guard lock(notify_mutex_);
+    if (const std::function<void()> notify = notify_) notify();
+  };
+}
+
+bool Events::next(int32_t timeout_ms, sprout_event& event) {
+  std::unique_lock lock(mutex_);
+  const auto ready = [&] { return !queue_.empty(); };
+  if (timeout_ms < 0) added_.wait(lock, ready);
+  if (timeout_ms > 0) added_.wait_for(lock, std::chrono::milliseconds(timeout_ms), ready);
+  if (!ready()) return false;
+  event = queue_.front();
+  queue_.pop_front();
+  return true;
+}
+
+void Events::set_notify(std::function<void()> notify) {
+  const std::lock_guard lock(notify_mutex_);
+  notify_ = std::move(notify);
+}
+
+}  // namespace sprout::vfs

@@ -1,0 +1,188 @@
+#include "core/format/json.hpp"
+#include "ipc/daemon.hpp"
+#include "vfs/installed.hpp"
+
+namespace sprout::vfs {
+namespace {
+
+class InstalledContent final : public Content {
+ public:
+  InstalledContent(InstallPaths paths, const InstallState& state, const OpenOptions& options)
+      : paths_(std::move(paths)),
+        installed_(choose(state, options.layout)),
+        store_(paths_.store(), options.streaming ? SegmentMaps::kForStreaming : SegmentMaps::kForPlay),
+        release_(paths_, installed_.ref.layout, store_),
+        client_(ipc::client_for(paths_)) {
+    if (state.current != installed_) return;
+    for (const auto* older : {&state.previous, &state.fallback}) {
+      if (*older) older_.push_back(std::make_unique<ReadableRelease>(paths_, (*older)->ref.layout, store_));
+    }
+  }
+
+  std::optional<Stat> lookup(std::string_view path, const Wait& wait) const override {
+    return to_optional_stat(misses(wait).with_pages([&] { return release_.manifest.find(path); }));
+  }
+
+  std::optional<Stat> stat(std::string_view path, const Wait& wait) const override {
+    return to_optional_stat(resolve(path, wait));
+  }
+
+  std::vector<Listed> list(std::string_view folder, const Wait& wait) const override {
+    const std::string path = expect(os::FileKind::folder, folder, wait).path();
+    return misses(wait).with_pages([&] {
+      std::vector<Listed> names;
+      release_.manifest.list(path, [&](const Entry& entry) {
+        names.push_back({std::string(entry.name()), to_stat(entry, previous(entry), installed_.activated)});
+      });
+      return names;
+    });
+  }
+
+  std::unique_ptr<File> open(std::string_view path, const Wait& wait) const override {
+    const Entry entry = expect(os::FileKind::file, path, wait);
+    return std::make_unique<InstalledFile>(*client_, store_, release_, entry, previous(entry), installed_.activated);
+  }
+
+  void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const override {
+    try {
+      if (const auto entry = release_.manifest.resolve(path);
+          entry && entry->kind == os::FileKind::file && tag.empty()) {
+        return open(path, Wait::never())->prefetch(0, kWholeFile, priority, std::move(arrival));
+      }
+    } catch (const PageMissing&) {  // sproutd finds out what the path is
+    }
+    post_job(
+        {{"job", "prefetch"}, {"layout", installed_.ref.layout}, {"path", path}, {"tag", tag}, {"priority", priority}},
+        std::move(arrival));
+  }
+
+  Transfers transfers() const override {
+    if (!installed_.complete) std::call_once(counted_, [&] { post_job({{"job", "status"}}, {}); });
+    const uint64_t known = installed_.complete ? release_.pinned.release().bytes : 0;
+    Transfers result{known, known};
+    client_->with_gauges([&](const ipc::Gauges& gauges) {
+      if (gauges.install_size == 0) return;
+      result = {gauges.install_size, gauges.install_present, gauges.queued, gauges.downloaded,
+                gauges.rate,         gauges.offline != 0};
+    });
+    return result;
+  }
+
+  ReleaseInfo release() const override { return describe_release(paths_, release_.pinned, installed_); }
+  Lookup lookup_style() const override { return release_.manifest.lookup(); }
+
+ private:
+  InstalledRelease choose(const InstallState& state, const std::optional<Hash>& layout) const {
+    for (const auto* held : {&state.current, &state.previous, &state.fallback}) {
+      if (*held && (*held)->ref.layout == layout) return **held;
+    }
+    // The launcher's pin keeps a release readable after updates have dropped it from the state.
+    if (layout) return {PinnedRelease(paths_, *layout).ref()};
+    return current_release(paths_, state);
+  }
+
+  Misses misses(const Wait& wait) const { return {*client_, store_, installed_.ref.layout, wait}; }
+
+  std::optional<Entry> resolve(std::string_view path, const Wait& wait) const {
+    return misses(wait).with_pages([&] { return release_.manifest.resolve(path); });
+  }
+
+  Entry expect(os::FileKind kind, std::string_view path, const Wait& wait) const {
+    const std::optional<Entry> entry = resolve(path, wait);
+    if (!entry) fail(Fault::not_found, "release {} has no {}", installed_.ref.version, path);
+    if (entry->kind != kind) fail(Fault::invalid, "{} is {}a folder", path, kind == os::FileKind::file ? "" : "not ");
+    return *entry;
+  }
+
+  std::optional<Stat> to_optional_stat(const std::optional<Entry>& entry) const {
+    return entry ? std::optional(to_stat(*entry, previous(*entry), installed_.activated)) : std::nullopt;
+  }
+
+  // The same path in an older release, where a rule lets that stand in and all of it is here.
+  InstalledFile::Previous previous(const Entry& entry) const {
+    if (!entry.previous_stands_in || entry.level_count != 1) return std::nullopt;
+    for (const auto& older : older_) {
+      try {
+        const std::optional<Entry> found = older->manifest.find(entry.path());
+        if (found && found->kind == os::FileKind::file &&
+            resident_bytes(store_, {older.get(), &*found, 0}) == found->size()) {
+          return std::pair(older.get(), *found);
+        }
+      } catch (const PageMissing&) {  // the player never had that file
+      }
+    }
+    return std::nullopt;
+  }
+
+  void post_job(const Json& job, Arrival arrival) const {
+    client_->post({.kind = ipc::Request::Kind::job, .text = to_text(job)}, to_handler(std::move(arrival)));
+  }
+
+  InstallPaths paths_;
+  InstalledRelease installed_;
+  StoreReader store_;
+  ReadableRelease release_;
+  std::vector<std::unique_ptr<ReadableRelease>> older_;
+  mutable std::once_flag counted_;
+  std::unique_ptr<ipc::Client> client_;
+};
+
+// A plain install's files are simply there, but it still has a release.
+class PlainContent final : public Content {
+ public:
+  PlainContent(InstallPaths paths, const InstallState& state)
+      : paths_(std::move(paths)),
+        installed_(current_release(paths_, state)),
+        pinned_(paths_, installed_.ref.layout),
+        files_(open_build(paths_.root(), pinned_.release().lookup)) {
+    if (state.switching)
+      fail(Fault::busy, "{} is in the middle of an update; run 'sprout update' to finish it", paths_.root());
+  }
+
+  std::optional<Stat> lookup(std::string_view path, const Wait& wait) const override {
+    return files_->lookup(path, wait);
+  }
+  std::optional<Stat> stat(std::string_view path, const Wait& wait) const override { return files_->stat(path, wait); }
+  std::vector<Listed> list(std::string_view folder, const Wait& wait) const override {
+    return files_->list(folder, wait);
+  }
+  std::unique_ptr<File> open(std::string_view path, const Wait& wait) const override {
+    return files_->open(path, wait);
+  }
+  void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const override {
+    files_->prefetch(path, tag, priority, std::move(arrival));
+  }
+  Transfers transfers() const override { return {pinned_.release().bytes, pinned_.release().bytes}; }
+  ReleaseInfo release() const override { return describe_release(paths_, pinned_, installed_); }
+  Lookup lookup_style() const override { return pinned_.release().lookup; }
+
+ private:
+  InstallPaths paths_;
+  InstalledRelease installed_;
+  PinnedRelease pinned_;
+  std::unique_ptr<Content> files_;
+};
+
+}  // namespace
+
+ReleaseInfo describe_release(const InstallPaths& paths, const PinnedRelease& pinned, InstalledRelease installed) {
+  const InstallState state = load_state(paths);
+  for (const auto* held : {&state.fallback, &state.previous, &state.current}) {
+    if (*held && (*held)->ref.release == installed.ref.release) installed = **held;
+  }
+  ReleaseInfo info{pinned.release().name, pinned.release().version};
+  if (!state.update_available(installed)) return info;
+  info.update = state.update_required(installed) ? UpdateState::required : UpdateState::available;
+  info.update_version = state.live->version;
+  return info;
+}
+
+std::unique_ptr<Content> open_content(const std::string& folder, const OpenOptions& options) {
+  InstallPaths paths(os::absolute(folder));
+  if (!os::info(paths.own())) return open_build(paths.root(), options.build_lookup);
+  const InstallState state = load_state(paths);
+  if (state.mode == InstallMode::plain) return std::make_unique<PlainContent>(std::move(paths), state);
+  return std::make_unique<InstalledContent>(std::move(paths), state, options);
+}
+
+}  // namespace sprout::vfs

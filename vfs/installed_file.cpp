@@ -1,0 +1,140 @@
+#include <algorithm>
+
+#include "vfs/installed.hpp"
+
+namespace sprout::vfs {
+namespace {
+
+constexpr int kMaxRepeats = 4;
+
+ipc::Request range_request(const LevelSource& source, Range range) {
+  return {.layout = source.release->pinned.ref().layout,
+          .level = source.level,
+          .range = range,
+          .text = source.entry->path()};
+}
+
+}  // namespace
+
+void Misses::fetch(ipc::Request request, const Hash& missing) {
+  request.layout = layout_;
+  if (!wait_.allowed()) {
+    // Nothing else would ever ask for a page, or for a chunk that the table lists but that is damaged.
+    if (request.kind == ipc::Request::Kind::page || store_.has(missing))
+      client_.post(request, [](const ipc::Reply&) {});
+    fail(Fault::absent, "{} is not downloaded yet", request.text.empty() ? "part of the list of files" : request.text);
+  }
+  repeats_ = std::exchange(last_missing_, missing) == missing ? repeats_ + 1 : 0;
+  if (repeats_ > 0) store_.reopen();
+  if (repeats_ == kMaxRepeats) fail(Fault::io, "what is downloaded cannot be read back; check the disk");
+  if (wait_.limit && !deadline_) deadline_ = Clock::now() + *wait_.limit;
+  client_.call(std::move(request), deadline_, wait_.cancel);
+}
+
+ipc::Client::Handler to_handler(Arrival arrival) {
+  return [arrival = std::move(arrival)](const ipc::Reply& reply) {
+    if (!arrival) return;
+    if (reply.kind == ipc::Reply::Kind::done) arrival(nullptr);
+    if (reply.kind != ipc::Reply::Kind::failed) return;
+    const Error error(reply.fault, reply.text);
+    arrival(&error);
+  };
+}
+
+Stat to_stat(const Entry& entry, const InstalledFile::Previous& previous, int64_t modified) {
+  Stat stat{entry.kind, entry.mode, modified, std::string(entry.link_target), entry.level_count};
+  for (size_t level = 0; level < entry.level_count; ++level) {
+    stat.sizes[level] = entry.levels[level].size;
+    stat.paddable[level] = entry.levels[level].paddable;
+  }
+  if (previous) stat.sizes.at(stat.level_count++) = previous->second.size();
+  return stat;
+}
+
+uint64_t resident_bytes(const StoreReader& store, const LevelSource& source) {
+  uint64_t present = 0;
+  try {
+    source.release->manifest.each_chunk(*source.entry, source.level, kWholeFile, [&](uint64_t, const ChunkRef& chunk) {
+      present += store.has(chunk.hash) ? chunk.size : 0;
+    });
+  } catch (const PageMissing&) {  // a long file's later chunks count once their page is here
+  }
+  return present;
+}
+
+InstalledFile::InstalledFile(ipc::Client& client, const StoreReader& store, const ReadableRelease& release,
+                             const Entry& entry, Previous previous, int64_t modified)
+    : client_(client),
+      store_(store),
+      release_(release),
+      entry_(entry),
+      previous_(previous ? std::make_unique<Previous::value_type>(*previous) : nullptr),
+      stat_(to_stat(entry, previous, modified)) {}
+
+LevelSource InstalledFile::source(size_t level) const {
+  if (level >= stat_.level_count) fail(Fault::invalid, "{} has no level {}", path(), level);
+  return level < entry_.level_count ? LevelSource{&release_, &entry_, level}
+                                    : LevelSource{previous_->first, &previous_->second, 0};
+}
+
+// Calls take(offset, chunk) for each chunk in turn. Where it returns false, the rest of the range is fetched first.
+template <class Take>
+void InstalledFile::each_chunk(size_t level, Range range, const Wait& wait, const Take& take) const {
+  const LevelSource from = source(level);
+  Misses misses(client_, store_, from.release->pinned.ref().layout, wait);
+  misses.with_pages([&] {
+    from.release->manifest.each_chunk(*from.entry, from.level, range, [&](uint64_t offset, const ChunkRef& chunk) {
+      while (!take(offset, chunk)) misses.fetch(range_request(from, range), chunk.hash);
+      range.begin = offset + chunk.size;
+    });
+  });
+}
+
+size_t InstalledFile::read(size_t level, uint64_t offset, std::span<char> out, const Wait& wait) const {
+  const uint64_t size = stat_.sizes.at(level);
+  const Range range{offset, offset + std::min<uint64_t>(out.size(), size - std::min(offset, size))};
+  each_chunk(level, range, wait, [&](uint64_t start, const ChunkRef& chunk) {
+    const Range part{std::max(start, range.begin), std::min(start + chunk.size, range.end)};
+    return store_.read(chunk, static_cast<uint32_t>(part.begin - start),
+                       out.subspan(static_cast<size_t>(part.begin - offset), static_cast<size_t>(part.size())));
+  });
+  return static_cast<size_t>(range.size());
+}
+
+View InstalledFile::view(size_t level, Range range, const Wait& wait) const {
+  range.end = std::min(range.end, stat_.sizes.at(level));
+  if (range.begin >= range.end) return {};
+  View view;
+  each_chunk(level, {range.begin, range.begin + 1}, wait, [&](uint64_t start, const ChunkRef& chunk) {
+    if (range.end > start + chunk.size) return true;
+    std::optional<StoreReader::Found> found = store_.find(chunk.hash);
+    if (found && found->record.is_decoded() && found->record.header.size == chunk.size) {
+      view = {found->record.stored.substr(static_cast<size_t>(range.begin - start), static_cast<size_t>(range.size())),
+              std::make_shared<SegmentMaps::Pin>(std::move(found->pin))};
+    }
+    return found.has_value();
+  });
+  if (view.owner) return view;
+  const auto copy = std::make_shared<Bytes>(static_cast<size_t>(range.size()), '\0');
+  read(level, range.begin, *copy, wait);
+  return {*copy, copy};
+}
+
+uint64_t InstalledFile::resident(size_t level) const { return resident_bytes(store_, source(level)); }
+
+void InstalledFile::require(size_t level, const Wait& wait) const {
+  each_chunk(level, kWholeFile, wait, [&](uint64_t, const ChunkRef& chunk) { return store_.has(chunk.hash); });
+}
+
+void InstalledFile::prefetch(size_t level, Range range, Priority priority, Arrival arrival) const {
+  if (resident(level) == stat_.sizes.at(level)) {
+    if (arrival) arrival(nullptr);
+    return;
+  }
+  ipc::Request request = range_request(source(level), range);
+  request.urgency = level > 0 ? ipc::Urgency::stand_in : ipc::Urgency::wanted;
+  request.priority = priority;
+  client_.post(std::move(request), to_handler(std::move(arrival)));
+}
+
+}  // namespace sprout::vfs
