@@ -1,0 +1,161 @@
+"""A studio, a web server and a player, all in one test's folder."""
+
+import json
+import os
+import random
+import shutil
+import signal
+import stat
+import subprocess
+import time
+from pathlib import Path
+
+from origin import Origin
+
+BIN = Path(os.environ.get("SPROUT_BIN", Path(__file__).parents[2] / "build/bin")).resolve()
+# All of this budget is reserved for Sprout's programs, so only what is needed is in the boot set.
+LEAN = 'boot_budget = "6.1MB"\n'
+
+
+def noise(size, seed):
+    return random.Random(seed).randbytes(size)
+
+
+def prose(size, seed):
+    chance = random.Random(seed)
+    words = [chance.randbytes(4).hex() for _ in range(300)]
+    return " ".join(chance.choices(words, k=size // 9 + 1)).encode()[:size]
+
+
+class Link(str):
+    """In a tree: a symbolic link to this target."""
+
+
+class Program(bytes):
+    """In a tree: an executable file."""
+
+
+def write_tree(root, tree):
+    """`tree` maps paths to bytes, text, a Link, a Program, or None for a folder."""
+    root.mkdir(parents=True, exist_ok=True)
+    for name, content in tree.items():
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if content is None:
+            path.mkdir(exist_ok=True)
+        elif isinstance(content, Link):
+            path.symlink_to(content)
+        else:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+            path.chmod(0o755 if isinstance(content, Program) else 0o644)
+    return root
+
+
+def snapshot(root):
+    """Every path below `root`, but Sprout's own, with its kind, mode and contents."""
+    found = {}
+    for folder, folders, files in os.walk(root):
+        if Path(folder) == root:
+            folders[:] = [name for name in folders if name != ".sprout"]
+            files = [name for name in files if name != "sprout.toml"]
+        for name in folders + files:
+            path = Path(folder, name)
+            mode = path.lstat().st_mode
+            content = os.readlink(path) if stat.S_ISLNK(mode) else None if stat.S_ISDIR(mode) else path.read_bytes()
+            found[str(path.relative_to(root))] = (stat.filemode(mode), content)
+    return found
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)
+    return value
+
+
+class World:
+    def __init__(self, root):
+        self.root = root
+        self.key = root / "studio.key"
+        self.repo = root / "repo"
+        self.game = root / "game"
+        self.started = []
+        self.ops("keygen", self.key)
+        self.origin = Origin(self.repo)
+
+    def command(self, program, arguments):
+        return [BIN / program, *map(str, arguments)]
+
+    def run(self, program, *arguments, ok=True, env=None):
+        result = subprocess.run(
+            self.command(program, arguments), capture_output=True, timeout=120, env=os.environ | (env or {})
+        )
+        result.stderr = result.stderr.decode(errors="replace")
+        assert ok is None or (result.returncode == 0) == ok, f"exit {result.returncode}: {result.stderr}"
+        return result
+
+    def start(self, program, *arguments, **options):
+        self.started.append(subprocess.Popen(self.command(program, arguments), **options))
+        return self.started[-1]
+
+    def ops(self, *arguments, **options):
+        return self.run("sprout-ops", *arguments, **options)
+
+    def sprout(self, *arguments, **options):
+        return self.run("sprout", *arguments, **options)
+
+    def publish(self, version, tree, config=LEAN, *arguments):
+        """Returns the build's folder."""
+        build = self.root / f"build-{version}"
+        shutil.rmtree(build, ignore_errors=True)
+        write_tree(build, {**tree, "sprout.toml": 'name = "Game"\n' + config})
+        self.ops("publish", build, "--repo", self.repo, "--version", version, "--key", self.key, *arguments)
+        return build
+
+    def promote(self, version, *arguments):
+        self.ops("promote", version, "--repo", self.repo, "--key", self.key, *arguments)
+
+    def install(self, *arguments, folder=None, **options):
+        folder = folder or self.game
+        return self.sprout("install", self.origin.url, folder, "--trust", f"{self.key}.pub", *arguments, **options)
+
+    def status(self):
+        return json.loads(self.sprout("status", self.game, "--json").stdout)
+
+    def cat(self, path):
+        return self.sprout("cat", self.game, path).stdout
+
+    def mount(self):
+        """Returns the mount's folder."""
+        process = self.start("sprout", "mount", self.game, stdout=subprocess.PIPE)
+        return Path(process.stdout.readline().decode().rstrip("\n"))
+
+    def daemons(self):
+        """The ids of the sproutd processes that serve installs in this test's folder."""
+        found = []
+        for process in Path("/proc").glob("[0-9]*"):
+            try:
+                words = (process / "cmdline").read_bytes().decode(errors="replace").split("\0")
+            except OSError:
+                continue
+            if Path(words[0]).stem == "sproutd" and words[1].startswith(f"{self.root}/"):
+                found.append(int(process.name))
+        return found
+
+    def kill_daemons(self):
+        for daemon in self.daemons():
+            try:
+                os.kill(daemon, signal.SIGKILL)
+            except ProcessLookupError:
+                pass
+
+    def close(self):
+        for process in self.started:
+            process.terminate()
+            try:
+                process.wait(10)
+            except subprocess.TimeoutExpired:
+                process.kill()
+        self.kill_daemons()
+        self.origin.stop()

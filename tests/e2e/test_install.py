@@ -1,0 +1,250 @@
+"""Publish, install, read: the main job, and what a bad server or disk does to it."""
+
+import subprocess
+
+import pytest
+from programs import LEAN, Link, Program, noise, prose, snapshot, until, write_tree
+
+BOOT = LEAN + '[[rule]]\nmatch = "menu.txt"\npriority = "boot"\n'
+GAME = {"menu.txt": prose(5000, 1), "level.bin": noise(900_000, 2), "story.txt": prose(400_000, 3)}
+ODD = {
+    "empty": b"",
+    "empty program": Program(b""),
+    "nothing/here": None,
+    "zeros": bytes(300_000),
+    "100% #1/关卡 Уровень e\u0301.dat": noise(70_000, 4),
+    "links/near": Link("../zeros"),
+    "links/dangling": Link("nowhere"),
+    "links/folder": Link("../100% #1"),
+    **{f"small/{i}.xml": prose(200 + i, i % 3) + bytes([i % 256]) for i in range(400)},
+}
+
+
+def test_install_takes_only_the_boot_set_and_cat_fetches_the_rest(world):
+    world.publish("1", GAME, BOOT)
+    world.install()
+    assert world.origin.take_bytes() < 20_000
+    assert world.cat("menu.txt") == GAME["menu.txt"]
+    assert world.origin.log == []
+    assert not world.status()["complete"]
+    assert world.cat("level.bin") == GAME["level.bin"]
+    assert len(world.origin.log) == 1
+    assert world.cat("./story.txt") == GAME["story.txt"]
+    assert world.status()["complete"]
+    until(lambda: not world.daemons())
+
+
+def test_odd_builds_round_trip_through_the_mount(world):
+    build = world.publish("1", ODD)
+    world.game = world.root / "我的 игра %20 #1" / ("long" * 40)
+    world.install()
+    assert world.cat("links/folder/关卡 Уровень e\u0301.dat") == noise(70_000, 4)
+    assert snapshot(world.mount()) == snapshot(build)
+
+
+def test_windows_style_lookup(world):
+    world.publish("1", {"data/tex.png": b"pixels"}, 'lookup = "windows"\n')
+    world.install()
+    assert world.cat("Data\\Tex.PNG") == b"pixels"
+
+
+def test_bad_paths_are_named(world):
+    world.publish("1", ODD)
+    world.install()
+    for path in ["missing", "links/dangling", "../studio.key", "small"]:
+        assert path in world.sprout("cat", world.game, path, ok=False).stderr
+    assert "not a Sprout install" in world.sprout("status", world.root, ok=False).stderr
+
+
+def test_a_wrong_key_or_address_is_refused_and_leaves_nothing(world):
+    world.publish("1", GAME)
+    world.ops("keygen", other := world.root / "other")
+    url, key = world.origin.url, f"{world.key}.pub"
+    for arguments, cause in [
+        ((url, "--trust", f"{other}.pub"), "another key"),
+        ((url, "--trust", world.key), "secret"),
+        ((url + "/elsewhere", "--trust", key), "404"),
+        ((world.repo, "--trust", key), "http://"),
+        ((url, "--trust", key, "--channel", "beta"), "beta"),
+    ]:
+        assert cause in world.sprout("install", arguments[0], world.game, *arguments[1:], ok=False).stderr
+        assert not world.game.exists()
+
+
+def test_offline_what_is_here_reads_and_the_rest_is_an_error(world):
+    world.publish("1", GAME, BOOT)
+    world.install()
+    world.origin.stop()
+    assert world.cat("menu.txt") == GAME["menu.txt"]
+    result = world.sprout("cat", world.game, "level.bin", ok=False)
+    assert result.stdout == b"" and "cannot download" in result.stderr
+
+
+def flip(body):
+    return body[:1000] + bytes([body[1000] ^ 1]) + body[1001:]
+
+
+def test_a_damaged_chunk_is_never_returned(world):
+    world.publish("1", GAME)
+    world.install()
+    world.origin.tamper = lambda exchange: setattr(exchange, "body", flip(exchange.body))
+    result = world.sprout("cat", world.game, "level.bin", ok=False)
+    assert result.stdout == b"" and "damaged" in result.stderr
+
+
+def stale_cache(exchange):
+    if "Cache-Control" not in exchange.asked:
+        exchange.body = flip(exchange.body)
+
+
+def portal(exchange):
+    if "Cache-Control" not in exchange.asked:
+        exchange.replace(200, b"<html>Please sign in</html>")
+
+
+def first_two(change):
+    seen = []
+    return lambda exchange: seen.append(exchange) or (len(seen) <= 2 and change(exchange))
+
+
+FAULTS = {
+    "range ignored": lambda: lambda e: e.replace(200, e.whole),
+    "cut connections": lambda: lambda e: setattr(e, "cut_after", 50_001),
+    "stale cache": lambda: stale_cache,
+    "captive portal": lambda: portal,
+    "wrong range": lambda: first_two(lambda e: e.headers.update({"Content-Range": "bytes 99999999-/*"})),
+    "503": lambda: first_two(lambda e: e.replace(503)),
+    "429": lambda: first_two(lambda e: e.replace(429, Retry_After="1")),
+    "redirect": lambda: first_two(lambda e: e.replace(302, Location=e.path)),
+    "416 from a cache": lambda: lambda e: "Cache-Control" in e.asked or e.replace(416),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_read_outlasts(world, fault):
+    world.publish("1", GAME)
+    world.install()
+    world.origin.take_bytes()
+    world.origin.tamper = FAULTS[fault]()
+    assert world.cat("level.bin") == GAME["level.bin"]
+    if fault == "cut connections":
+        assert world.origin.take_bytes() == len(GAME["level.bin"])
+
+
+def store_files(world, pattern):
+    return sorted((world.game / ".sprout/store").glob(pattern))
+
+
+def test_bytes_that_rot_on_disk_are_fetched_again(world):
+    world.publish("1", GAME)
+    world.install("--all")
+    world.origin.take_bytes()
+    (segment,) = store_files(world, "*.segment")
+    data = bytearray(segment.read_bytes())
+    for offset in [100, len(data) // 2]:
+        data[offset] ^= 1
+    segment.write_bytes(data)
+    assert {name: world.cat(name) for name in GAME} == GAME
+    assert 0 < world.origin.take_bytes() < 100_000
+
+
+@pytest.mark.parametrize("pattern", ["index.sqlite", "table-*", "[it]*"])
+@pytest.mark.parametrize("harm", [lambda file: file.unlink(), lambda file: file.write_bytes(noise(9000, 5))])
+def test_a_lost_index_is_rebuilt_with_no_download(world, pattern, harm):
+    world.publish("1", GAME)
+    world.install("--all")
+    world.origin.stop()
+    for file in store_files(world, pattern):
+        harm(file)
+    assert {name: world.cat(name) for name in GAME} == GAME
+    assert world.status()["complete"]
+
+
+def test_a_killed_install_resumes(world):
+    tree = {"big": noise(3_000_000, 6)}
+    world.publish("1", tree)
+    world.origin.rate = 1_500_000
+    install = world.start("sprout", "install", world.origin.url, world.game, "--trust", f"{world.key}.pub", "--all")
+    until(lambda: sum(file.stat().st_size for file in store_files(world, "*.segment")) > 1_000_000)
+    install.kill()
+    world.kill_daemons()
+    world.origin.rate = None
+    world.origin.take_bytes()
+    world.install("--all")
+    assert world.origin.take_bytes() < 2_100_000
+    assert world.cat("big") == tree["big"]
+
+
+def test_two_launchers_share_one_download(world):
+    world.publish("1", {"big": noise(2_000_000, 7)})
+    world.origin.rate = 2_000_000
+    arguments = ["install", world.origin.url, world.game, "--trust", f"{world.key}.pub", "--all"]
+    launchers = [world.start("sprout", *arguments) for _ in range(2)]
+    assert [launcher.wait(60) for launcher in launchers] == [0, 0]
+    assert world.origin.take_bytes() < 2_300_000
+
+
+def test_a_mounted_read_outlives_the_downloader_and_an_outage(world):
+    world.publish("1", GAME)
+    world.install()
+    world.sprout("config", world.game, "fill", "off")
+    mount = world.mount()
+    world.origin.rate = 300_000
+    world.origin.take_bytes()
+    with open(world.root / "copy", "wb") as copy:
+        reader = subprocess.Popen(["cat", mount / "level.bin"], stdout=copy)
+    until(lambda: world.origin.log)
+    world.kill_daemons()
+    world.origin.stop()
+    world.origin.rate = None
+    until(lambda: world.status()["offline"])
+    world.origin.start()
+    assert reader.wait(60) == 0
+    assert (world.root / "copy").read_bytes() == GAME["level.bin"]
+
+
+def test_fill_completes_all_but_on_demand_and_stop_ends_it(world):
+    world.publish("1", GAME, LEAN + '[[rule]]\nmatch = "level.bin"\npriority = "on-demand"\n')
+    world.install()
+    world.mount()
+    until(lambda: world.status()["complete"])
+    assert world.origin.take_bytes() < len(GAME["level.bin"])
+    world.sprout("stop", world.game)
+    assert world.started[0].wait(30) == 0
+    until(lambda: not world.daemons())
+
+
+SCRIPT = Program(b'#!/bin/sh\ncat "$DATA/level.bin" >/dev/null && echo "$@" >save.txt && cat story.txt && exit $1\n')
+LAUNCH = LEAN + '[launch]\ncommand = ["game.sh"]\nmount = true\nenv = { DATA = "{root}" }\n'
+
+
+def test_a_traced_run_plays_offline(world):
+    tree = {**GAME, "game.sh": SCRIPT, "unused.bin": noise(500_000, 8)}
+    build = write_tree(world.root / "work", {**tree, "sprout.toml": LAUNCH})
+    before = snapshot(build)
+    world.sprout("play", build, "--record", trace := world.root / "run.trace", "--", 0)
+    assert snapshot(build) == before
+    world.publish("1", tree, LAUNCH, "--trace", trace)
+    world.install()
+    assert not world.status()["complete"]
+    world.origin.stop()
+    result = world.sprout("play", world.game, "--", 3, "--json", "a b", ok=False)
+    assert (result.returncode, result.stdout) == (3, GAME["story.txt"])
+    assert "exited with code 3" in result.stderr
+    assert (world.game / "player-files/save.txt").read_text() == "3 --json a b\n"
+    assert str(world.game) not in open("/proc/mounts").read()
+
+
+def test_record_replaces_only_a_trace(world):
+    build = write_tree(world.root / "work", {**GAME, "game.sh": SCRIPT, "sprout.toml": LAUNCH})
+    assert "not a trace" in world.sprout("play", build, "--record", world.key, ok=False).stderr
+    assert b"PRIVATE KEY" in world.key.read_bytes()
+
+
+def test_a_large_manifest_is_fetched_by_the_page(world):
+    tree = {f"d{i % 50}/f{i}": noise(8, i) for i in range(20_000)}
+    world.publish("1", tree)
+    world.install()
+    world.origin.take_bytes()
+    assert world.cat("d7/f9007") == tree["d7/f9007"]
+    assert 0 < world.origin.take_bytes() < 60_000
