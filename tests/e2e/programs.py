@@ -14,7 +14,7 @@ from origin import Origin
 
 BIN = Path(os.environ.get("SPROUT_BIN", Path(__file__).parents[2] / "build/bin")).resolve()
 # All of this budget is reserved for Sprout's programs, so only what is needed is in the boot set.
-LEAN = 'boot_budget = "6.1MB"\n'
+LEAN = 'boot_budget = "6MB"\n'
 
 
 def noise(size, seed):
