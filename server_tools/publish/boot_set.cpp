@@ -24,7 +24,7 @@ class BootFiller {
   }
 
   std::vector<BootPiece> fill(std::span<const Piece> candidates) {
-    while (!candidates.empty() && (is_needed(candidates.front().reason) || !is_full())) {
+    while (!candidates.empty() && (is_needed(candidates.front().reason) || room() > kStagedItemSize)) {
       for (const Offer& offer : measure_next(candidates)) consider(offer);
     }
     return std::move(chosen_);
@@ -39,19 +39,22 @@ class BootFiller {
   // An index takes a third of its manifest or less.
   static uint64_t with_index(uint64_t manifest_size) { return manifest_size + manifest_size / 3; }
   uint64_t room() const { return choice_.budget - std::min(choice_.budget, spent_ + with_index(pages_)); }
-  // The search for something that fits the last gap must end before it has compressed the whole build.
-  bool is_full() const { return room() == 0 || turned_down_ > std::max(choice_.budget, kLeastBatch); }
+  // The largest piece worth compressing to see if it fits. Once much was turned down, only one that is sure to.
+  uint64_t largest_to_try() const {
+    return turned_down_ > choice_.budget ? room() : std::max(room() * kLikelyBestRatio, kLeastBatch);
+  }
 
   // Takes about as many candidates as may fit, so that all cores compress them.
   std::vector<Offer> measure_next(std::span<const Piece>& candidates) {
     std::vector<Offer> offers;
     std::vector<Chunk*> unmeasured;
-    for (uint64_t size = 0; !candidates.empty() && size < std::max(room(), kLeastBatch);) {
+    const uint64_t batch_size = std::max(room(), kLeastBatch);
+    for (uint64_t size = 0; !candidates.empty() && size < batch_size;) {
       const Piece& piece = candidates.front();
       candidates = candidates.subspan(1);
       Offer offer{piece, table_.chunks_of(piece.entry, piece.level, piece.range)};
       const uint64_t added = sum_of_new(offer, [](const Chunk& chunk) { return chunk.ref.size; });
-      if (!is_needed(piece.reason) && added > std::max(room() * kLikelyBestRatio, kLeastBatch)) continue;
+      if (!is_needed(piece.reason) && added > largest_to_try()) continue;
       size += added + kStagedItemSize;
       unmeasured.insert(unmeasured.end(), offer.chunks.begin(), offer.chunks.end());
       offers.push_back(std::move(offer));

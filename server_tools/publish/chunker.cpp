@@ -5,7 +5,7 @@
 namespace sprout::ops {
 namespace {
 
-constexpr size_t kAverage = 40'000;
+constexpr size_t kAverage = 32'000;  // larger ones save real games under 0.4% of a download
 constexpr size_t kSmallest = kAverage / 2;
 constexpr size_t kWindow = 64;  // the bytes that a hash depends on
 

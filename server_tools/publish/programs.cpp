@@ -17,8 +17,6 @@ bool is_named_like_program(std::string_view path) {
 }
 
 std::optional<size_t> follow_command(Build& build, std::string_view command) {
-  constexpr std::string_view kRoot = "{root}/";
-  if (command.starts_with(kRoot)) command.remove_prefix(kRoot.size());
   const auto path = follow_within(std::string(command), [&](const std::string& step) -> std::optional<std::string> {
     const auto entry = build.find(step);
     if (!entry || build.entries[*entry].kind != os::FileKind::link) return std::nullopt;
@@ -40,7 +38,8 @@ bool starts_like_program(ByteView head) {
 
 void mark_launch_commands(Build& build, const Launches& launches) {
   for (const auto& [platform, launch] : launches) {
-    const auto entry = follow_command(build, launch.command.at(0));
+    if (launch.command.at(0).starts_with('/')) continue;  // an interpreter that the player's system has
+    const auto entry = follow_command(build, launch.command[0]);
     if (!entry || build.entries[*entry].kind != os::FileKind::file) {
       fail(Fault::invalid, "the launch command for {}, '{}', is not a file that the build ships; correct it in {}",
            platform, launch.command[0], kConfigName);
@@ -49,8 +48,10 @@ void mark_launch_commands(Build& build, const Launches& launches) {
   }
 }
 
-void choose_on_disk(Build& build, const Launches& launches) {
-  const bool loads_from_disk = std::ranges::any_of(launches, [](const auto& each) { return !each.second.mount; });
+void choose_on_disk(Build& build, const Config& config) {
+  const bool loads_from_disk = std::ranges::any_of(config.platforms, [&](const std::string& platform) {
+    return config.launch.contains(platform) && !config.launch.at(platform).mount;
+  });
   for (size_t i = 0; i < build.entries.size(); ++i) {
     EntryDraft& entry = build.entries[i];
     Source& source = build.sources[i];

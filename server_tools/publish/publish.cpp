@@ -56,6 +56,7 @@ class Publisher {
     read_build();
     const TreeDraft manifest([&](TreeWriter& out) { write_manifest(out, build_.entries, build_.lookup); });
     result_.stored.release = describe_release(build_, config_, options_.version, manifest.root());
+    keep_published_name();
     release_text_ = encode(result_.stored.release);
     result_.repacked = repo_has_release();
     lay_out(manifest);
@@ -76,8 +77,16 @@ class Publisher {
     }
     stop_if_strict();
     cut_files(build_, table_, key_);
-    choose_on_disk(build_, config_.launch);
+    choose_on_disk(build_, config_);
     result_.stand_ins_made = add_stand_ins(build_, config_, history_, table_, notices_);
+  }
+
+  // The name defaults to the build folder's, and the same build may be published again from another folder.
+  void keep_published_name() {
+    const auto same = std::ranges::find(history_.releases(), options_.version,
+                                        [](const StoredRelease& each) { return each.ref.version; });
+    if (same == history_.releases().end() || config_.name != name_of(build_.root)) return;
+    result_.stored.release.name = same->release.name;
   }
 
   // Fails if it has the version with other content.

@@ -179,11 +179,21 @@ class Scanner {
     }
   }
 
-  Build collect(const std::string& root) {
+  // All but the withheld files, and the folders that held nothing else.
+  std::vector<Found*> select_shipped(const std::string& root) {
     std::vector<Found*> shipped;
+    std::unordered_map<std::string_view, bool> holds_shipped;  // a folder comes after all that it holds
     for (Found& each : found_) {
-      if (withheld_.empty() || !withheld_.contains(join(root, each.entry.path))) shipped.push_back(&each);
+      const auto folder = holds_shipped.find(each.entry.path);
+      const bool ships = folder != holds_shipped.end() ? folder->second : !withheld_.contains(join(root, each.entry.path));
+      holds_shipped[parent_of(each.entry.path)] |= ships;
+      if (ships) shipped.push_back(&each);
     }
+    return shipped;
+  }
+
+  Build collect(const std::string& root) {
+    std::vector<Found*> shipped = select_shipped(root);
     std::ranges::sort(shipped, {}, &Found::key);
     Build build{.root = root, .lookup = config_.lookup, .stand_in_rules = std::move(stand_in_rules_)};
     build.entries.reserve(shipped.size());

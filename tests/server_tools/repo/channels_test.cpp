@@ -1,0 +1,82 @@
+#include <thread>
+
+#include "core/files.hpp"
+#include "tests/server_tools/studio.hpp"
+
+namespace sprout::ops {
+namespace {
+
+using test::fails;
+
+class Channels : public testing::Test, protected test::Studio {
+ protected:
+  ChannelWriter writer{repo, "live", key};
+};
+
+TEST_F(Channels, RacingWritersLoseNoSequenceNumber) {
+  constexpr size_t kWriters = 6;
+  constexpr size_t kChanges = 5;
+  std::vector<uint64_t> sequences(kWriters * kChanges);
+  {
+    std::vector<std::jthread> threads;
+    for (size_t i = 0; i < kWriters; ++i) {
+      threads.emplace_back([&, i] {
+        FolderRepo own(repo.address());
+        ChannelWriter racer(own, "live", key);
+        for (size_t k = 0; k < kChanges; ++k) sequences[i * kChanges + k] = racer.go_live({"1"}, {}).sequence;
+      });
+    }
+  }
+  EXPECT_EQ(std::set(sequences.begin(), sequences.end()).size(), sequences.size());
+  EXPECT_EQ(live().sequence, sequences.size());
+  EXPECT_EQ(live().repo, establish_repo_id(repo));
+}
+
+TEST_F(Channels, AStaleSwapChangesNothing) {
+  EXPECT_TRUE(repo.swap("channels/x", std::nullopt, "one"));
+  EXPECT_FALSE(repo.swap("channels/x", std::nullopt, "two"));
+  EXPECT_FALSE(repo.swap("channels/x", "zero", "two"));
+  EXPECT_FALSE(repo.write_once("channels/x", "two"));
+  EXPECT_EQ(repo.read("channels/x"), "one");
+  EXPECT_THAT(repo.list("channels"), testing::ElementsAre("x"));
+}
+
+TEST_F(Channels, ARequiredUpdateIsCarriedForward) {
+  writer.go_live({"1"}, Update::optional);
+  writer.go_live({"2"}, Update::required);
+  writer.go_live({"1"}, Update::optional);
+  EXPECT_EQ(live().sequence, 3U);
+  EXPECT_EQ(live().required_sequence, 2U);
+  EXPECT_EQ(live().expires - live().issued, 365 * 24 * 3600);
+}
+
+TEST_F(Channels, AnAnnouncementStaysUntilThatVersionIsLive) {
+  EXPECT_THAT([&] { writer.announce({{"2"}}); }, fails(Fault::invalid, "no live release"));
+  writer.go_live({"1"}, Update::optional);
+  EXPECT_EQ(writer.announce({{"2"}, 99}).release.version, "1");
+  EXPECT_EQ(writer.go_live({"1.1"}, Update::optional).upcoming.value().live_at, 99);
+  EXPECT_FALSE(writer.go_live({"2"}, Update::optional).upcoming);
+}
+
+TEST_F(Channels, RefusesOneThatThisKeyDidNotSign) {
+  writer.go_live({"1"}, Update::optional);
+  EXPECT_THAT([&] { ChannelWriter(repo, "live", SigningKey::generate()); }, fails(Fault::untrusted, "another key"));
+  const Bytes object = repo.read("channels/live").value();
+  repo.write_once("channels/beta", object);
+  EXPECT_THAT([&] { ChannelWriter(repo, "beta", key); }, fails(Fault::invalid, "a copy of 'live'"));
+  repo.swap("channels/live", object, object + " ");
+  EXPECT_THAT([&] { writer.go_live({"2"}, Update::optional); }, fails(Fault::corrupt, "signature"));
+}
+
+TEST_F(Channels, RecentReleasesIncludeWhatAChannelNames) {
+  publish("old");
+  options.channel.reset();
+  for (const char* version : {"c", "b", "a"}) publish(version);
+  std::vector<std::string> versions;
+  for (const StoredRelease& each : recent_releases(repo, 2, "new", {})) versions.push_back(each.ref.version);
+  EXPECT_THAT(versions, testing::ElementsAre("a", "b", "old"));
+  EXPECT_THAT([&] { load_release(repo, "d"); }, fails(Fault::not_found, "a, b, c, old"));
+}
+
+}  // namespace
+}  // namespace sprout::ops
