@@ -23,6 +23,16 @@ std::string glob_of(std::string_view pattern) {
   return may_be_folder ? join(glob, "**") : glob;
 }
 
+std::string_view longest_literal(std::string_view glob) {
+  std::string_view longest;
+  while (!glob.empty()) {
+    const std::string_view run = glob.substr(0, glob.find_first_of("*?/"));
+    if (run.size() > longest.size()) longest = run;
+    glob.remove_prefix(std::min(glob.size(), run.size() + 1));
+  }
+  return longest;
+}
+
 void overlay(const Rule& rule, Treatment& treatment) {
   if (rule.priority) treatment.priority = *rule.priority;
   if (rule.tags) treatment.tags = *rule.tags;
@@ -47,11 +57,8 @@ void Rules::add(const Rule& rule, std::string_view typed, Role role) {
   const std::string glob = comparable(glob_of(typed));
   const std::string_view head = parent_of(std::string_view(glob).substr(0, glob.find_first_of(kWildcards)));
   by_head_[std::string(head)].push_back(patterns_.size());
-  patterns_.push_back({.rule = &rule,
-                       .role = role,
-                       .typed = typed,
-                       .rest = glob.substr(head.empty() ? 0 : head.size() + 1),
-                       .ending = std::string(name_of(glob.substr(glob.find_last_of(kWildcards) + 1)))});
+  const std::string rest = glob.substr(head.empty() ? 0 : head.size() + 1);
+  patterns_.push_back({&rule, role, typed, rest, std::string(longest_literal(rest))});
 }
 
 std::string Rules::comparable(std::string_view path) const {
@@ -65,7 +72,7 @@ std::vector<size_t> Rules::matching(std::string_view path) const {
     if (const auto candidates = by_head_.find(head); candidates != by_head_.end()) {
       for (const size_t index : candidates->second) {
         const Pattern& pattern = patterns_[index];
-        if (rest.ends_with(pattern.ending) && (pattern.rest == "**" || glob_matches(pattern.rest, rest))) {
+        if (rest.find(pattern.literal) != std::string_view::npos && glob_matches(pattern.rest, rest)) {
           found.push_back(index);
         }
       }

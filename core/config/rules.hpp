@@ -32,8 +32,8 @@ class Rules {
     const Rule* rule = nullptr;
     Role role = Role::match;
     std::string_view typed;
-    std::string rest;    // the glob, less its head
-    std::string ending;  // what every path that it matches ends with
+    std::string rest;     // the glob, less its head
+    std::string literal;  // a part of `rest` that every match holds, which rules most paths out quickly
     bool matched = false;
   };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/files.hpp"
+#include "core/path.hpp"
 #include "core/units.hpp"
 
 namespace sprout {
@@ -78,7 +79,7 @@ std::string Setting::path() const {
 
 size_t Setting::choice(const Names& choices) const {
   const std::string value = text();
-  const auto found = std::ranges::find(choices, value);
+  const auto found = std::ranges::find(choices, fold(value));
   if (found == choices.end()) refuse("'{}' cannot be \"{}\"; use one of: {}", key_, value, fmt::join(choices, ", "));
   return static_cast<size_t>(found - choices.begin());
 }

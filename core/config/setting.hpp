@@ -36,7 +36,7 @@ class Setting {
   std::string word() const;
   // A word with '/' for each backslash.
   std::string path() const;
-  // The index of the value among `choices`.
+  // The index of the value among `choices`, in any case.
   size_t choice(const Names& choices) const;
   // A lone value counts as a list of one.
   std::vector<Setting> items() const;

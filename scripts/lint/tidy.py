@@ -25,9 +25,7 @@ COMMON_FLAGS = ("-Wno-unknown-warning-option", "-Wno-error", "-H")
 @dataclass(frozen=True)
 class Unit:
     source: str
-    build: str
-    command: str
-    flags: tuple[str, ...]
+    flags: tuple[str, ...]  # with "." for the checkout
 
 
 def run(*command: str) -> subprocess.CompletedProcess[str]:
@@ -55,9 +53,16 @@ def mingw_flags(compiler: str) -> tuple[str, ...]:
     return ("--target=x86_64-w64-mingw32", "-nostdinc++", *(f"-isystem{folder}" for folder in folders))
 
 
+@cache
 def portable(path: Path) -> str:
     path = path.resolve()
     return str(path.relative_to(ROOT) if path.is_relative_to(ROOT) else path)
+
+
+def clang_flags(command: str) -> tuple[str, ...]:
+    compiler, *words = shlex.split(command)
+    flags = (word for word in words[: words.index("-o")] if word != "-fno-keep-inline-dllexport")
+    return (*flags, *COMMON_FLAGS, *(mingw_flags(compiler) if "mingw" in compiler else ()))
 
 
 def read_units() -> dict[str, Unit]:
@@ -67,16 +72,14 @@ def read_units() -> dict[str, Unit]:
         database = Path(build, "compile_commands.json")
         for entry in json.loads(database.read_text()) if database.exists() else []:
             source = portable(Path(entry["file"]))
-            words = shlex.split(entry["command"])
             checkout = entry["directory"].removesuffix(f"/{build}")
-            flags = COMMON_FLAGS + (mingw_flags(words[0]) if build == "build/windows" else ())
-            units[source] = Unit(source, build, " ".join(words).replace(checkout, "."), flags)
+            units[source] = Unit(source, tuple(flag.replace(checkout, ".") for flag in clang_flags(entry["command"])))
     return units
 
 
 def unit_key(unit: Unit) -> str:
     configs = (str(folder / ".clang-tidy") for folder in Path(unit.source).parents)
-    return digest(tool_version(), unit.command, *unit.flags, *map(file_digest, (unit.source, *configs)))
+    return digest(tool_version(), unit.source, *unit.flags, *map(file_digest, (unit.source, *configs)))
 
 
 def pass_marker(folder: Path, key: str, headers: list[str]) -> Path:
@@ -90,12 +93,12 @@ def has_passed(folder: Path, unit: Unit) -> bool:
 
 
 def check(folder: Path, unit: Unit) -> bool:
-    result = run("clang-tidy", "--quiet", "-p", unit.build, *(f"--extra-arg={flag}" for flag in unit.flags), unit.source)
+    result = run("clang-tidy", "--quiet", unit.source, "--", *unit.flags)
     if result.returncode != 0:
         print(f"FAILED {unit.source}\n{result.stdout or result.stderr[-2000:]}", flush=True)
         return False
     read = re.findall(r"^\.+ (.+)$", result.stderr, re.MULTILINE)
-    headers = sorted({portable(Path(unit.build, header)) for header in read})
+    headers = sorted({portable(Path(header)) for header in read})
     key = unit_key(unit)
     (folder / f"{key}.headers").write_text("\n".join(headers))
     pass_marker(folder, key, headers).touch()

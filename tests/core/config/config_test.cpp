@@ -38,7 +38,7 @@ TEST(Config, PrefersTheFileGiven) {
 TEST(Config, ReadsEveryKey) {
   const Config config = load(R"(name = "Kart"
 boot_budget = "1.5 GB"
-platforms = ["windows", "linux"]
+platforms = ["Windows", "linux"]
 lookup = "exact"
 optional_tags = "lang:*"
 delta_releases = 0
