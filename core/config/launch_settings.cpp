@@ -118,7 +118,9 @@ void read_launch_settings(const Setting& root, Config& config) {
     check_keys(*launch);
     if (!stated) targets = implied_platforms(*launch);
     check_platforms(*launch, targets);
-    const bool anywhere = !stated && !launch->find(kLinux) && !launch->find(kWindows);
+    const auto mount = launch->find("mount");
+    const bool for_linux_alone = mount && mount->flag();
+    const bool anywhere = !stated && !launch->find(kLinux) && !launch->find(kWindows) && !for_linux_alone;
     config.launch = read_launches(*launch, anywhere ? Platforms{kLinux, kWindows} : targets);
   }
   config.platforms.assign(targets.begin(), targets.end());

@@ -81,9 +81,9 @@ TEST(Config, FillsInAnArtistsPath) {
 }
 
 TEST(Launch, WithNoPlatformStatedStartsAnywhereButTargetsOne) {
-  Config config = load("[launch]\ncommand = ['game', '', 'a\\b']\nmount = true");
+  Config config = load("[launch]\ncommand = ['game', '', 'a\\b']");
   EXPECT_THAT(config.platforms, ElementsAre("linux"));
-  EXPECT_EQ(config.launch["linux"], (Launch{{"game", "", "a\\b"}, true}));
+  EXPECT_EQ(config.launch["linux"], (Launch{{"game", "", "a\\b"}, false}));
   EXPECT_EQ(config.launch["windows"], (Launch{{"game", "", "a\\b"}, false}));
   config = load("[launch]\ncommand = 'Game.EXE'");
   EXPECT_THAT(config.platforms, ElementsAre("windows"));
@@ -100,6 +100,14 @@ env = { B = "3" })");
   EXPECT_THAT(config.platforms, ElementsAre("linux", "windows"));
   EXPECT_EQ(config.launch["linux"], (Launch{{"game"}, false, {{"A", "1"}, {"B", "2"}}}));
   EXPECT_EQ(config.launch["windows"], (Launch{{"game.exe"}, false, {{"A", "1"}, {"B", "3"}}}));
+}
+
+TEST(Launch, AMountIsForLinuxAlone) {
+  const std::string launch = "[launch]\ncommand = 'game'\nmount = true";
+  EXPECT_THAT(load(launch).launch, ElementsAre(Key("linux")));
+  const Launches both = load("platforms = ['linux', 'windows']\n" + launch).launch;
+  EXPECT_TRUE(both.at("linux").mount);
+  EXPECT_FALSE(both.at("windows").mount);
 }
 
 TEST(Launch, AppliesOnlyToStatedPlatforms) {
