@@ -18,6 +18,7 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path.cwd()
+SOURCE_SUFFIXES = (".cpp", ".c")
 # The flags are GCC's, and compiler warnings are the build's concern.
 COMMON_FLAGS = ("-Wno-unknown-warning-option", "-Wno-error", "-H")
 
@@ -72,6 +73,8 @@ def read_units() -> dict[str, Unit]:
         database = Path(build, "compile_commands.json")
         for entry in json.loads(database.read_text()) if database.exists() else []:
             source = portable(Path(entry["file"]))
+            if not source.endswith(SOURCE_SUFFIXES):
+                continue
             checkout = entry["directory"].removesuffix(f"/{build}")
             units[source] = Unit(source, tuple(flag.replace(checkout, ".") for flag in clang_flags(entry["command"])))
     return units
@@ -113,7 +116,7 @@ def main() -> int:
     for name in files:
         file_digest(name)  # now, so that a file edited during the run is not taken to have passed
     units = read_units()
-    sources = [name for name in files if name.endswith((".cpp", ".c"))]
+    sources = [name for name in files if name.endswith(SOURCE_SUFFIXES)]
     if unbuilt := [name for name in sources if name not in units]:
         print(f"Not checked, as no build here compiles them (see ./run windows test): {' '.join(unbuilt)}")
     wanted = [units[name] for name in sources if name in units]
