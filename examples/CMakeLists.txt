@@ -1,0 +1,2 @@
+add_executable(sample-game sample_game/main.cpp)
+target_link_libraries(sample-game PRIVATE Sprout::sprout)
