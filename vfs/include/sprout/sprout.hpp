@@ -37,8 +37,9 @@ template <sprout_status Expected = SPROUT_OK, class Function, class... Arguments
 bool call(Function function, Arguments... arguments) {
   sprout_error error;
   const sprout_status status = function(arguments..., &error);
-  if (status != SPROUT_OK && status != Expected) throw Failure(error);
-  return status == SPROUT_OK;
+  if (status == SPROUT_OK) return true;
+  if (status == Expected) return false;
+  throw Failure(error);
 }
 
 }  // namespace detail
