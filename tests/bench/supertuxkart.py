@@ -1,13 +1,14 @@
 """SuperTuxKart 1.4, unmodified: its build, its release and its races."""
 
+import contextlib
 import os
-import re
 import shutil
 import subprocess
-import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 from bench.harness import BIN, RESULTS, Bench, Failure, Word, call, need, package, progress, running, sprout_ops
 from bench.installs import Published
@@ -21,6 +22,11 @@ LIBRARIES = """libbluetooth3 libcurl3-gnutls libfreetype6 libharfbuzz0b libjpeg6
 SCREEN = "1024x640"
 OPTIONS = f"""--screensize={SCREEN} --disable-dynamic-lights --disable-texture-compression --race-now --numkarts=4
     --seed=1 --profile-time=5""".split()
+
+# In the output of a race.
+FIRST_FRAME = "shaders/sky.frag"
+FINISHED = "profile: Number of frames"
+OFFLINE = "The game is waiting for data"
 
 
 def _packages() -> list[Path]:
@@ -71,47 +77,42 @@ def plain(folder: Path) -> list[Word]:
     return ["env", f"SUPERTUXKART_DATADIR={folder}", folder / "supertuxkart"]
 
 
-@dataclass(frozen=True)
-class Race:
-    seconds: float  # from start to exit
-    racing: float  # the part that the game reports as its race
-
-    @property
-    def loading(self) -> float:
-        return self.seconds - self.racing
+@contextlib.contextmanager
+def _screen(home: Path) -> Iterator[str]:
+    with running(*f"Xvfb -displayfd 1 -nolisten unix -noreset -screen 0 {SCREEN}x24 -fbdir".split(), home) as xvfb:
+        assert xvfb.stdout
+        yield f":{xvfb.stdout.readline().strip()}"
 
 
-def _watch_screen(screen: Path, ended: threading.Event, screenshot: Path) -> None:
+def _photograph(home: Path, game: "subprocess.Popen[str]", screenshot: Path) -> None:
     """Saves the screen as it was a little before the game ended."""
     frames: list[bytes] = []
-    while not ended.wait(1):
-        frames = [*frames[-2:], screen.read_bytes()]
+    while game.poll() is None:
+        frames = [*frames[-2:], (home / "Xvfb_screen0").read_bytes()]
+        time.sleep(1)
     if frames:
-        screen.with_name("frame.xwd").write_bytes(frames[0])
-        call("convert", screen.with_name("frame.xwd"), screenshot)
+        (home / "frame.xwd").write_bytes(frames[0])
+        call("convert", home / "frame.xwd", screenshot)
 
 
-def race(bench: Bench, start: list[Word], track: str, screenshot: Path | None = None, limit: float = 300) -> Race:
-    """Runs one race to its end, on a screen and with a home of its own."""
+def race(bench: Bench, start: list[Word], track: str, screenshot: Path | None = None, finish: bool = True) -> float:
+    """Runs one race, on a screen and with a home of its own, and returns the seconds until its first frame."""
     home = bench.folder()
-    xvfb = f"Xvfb -displayfd 1 -nolisten unix -noreset -screen 0 {SCREEN}x24 -fbdir".split()
-    with running(*xvfb, home) as screen:
-        assert screen.stdout
-        environment = {"PATH": os.environ["PATH"], "HOME": str(home), "ALSOFT_DRIVERS": "null"}
-        environment["DISPLAY"] = f":{screen.stdout.readline().strip()}"
-        command = ["timeout", "-k10", str(limit), *start, f"--track={track}", *OPTIONS]
-        ended = threading.Event()
-        watcher = threading.Thread(target=_watch_screen, args=[home / "Xvfb_screen0", ended, screenshot])
-        if screenshot:
-            watcher.start()
+    command = ["timeout", "-k10", "3600", "stdbuf", "-oL", *start, f"--track={track}", *OPTIONS]
+    output, loading = "", None
+    with _screen(home) as display, ThreadPoolExecutor() as pool:
+        environment = {"PATH": os.environ["PATH"], "HOME": str(home), "DISPLAY": display, "ALSOFT_DRIVERS": "null"}
         started = time.monotonic()
-        done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
-        seconds = time.monotonic() - started
-        ended.set()
-        if screenshot:
-            watcher.join()
-    output = done.stdout.decode(errors="replace")
-    report = re.search(r"profile: Number of frames: \d+ time ([\d.]+)", output)
-    if done.returncode != 0 or not report:
-        raise Failure(f"the race ended with status {done.returncode} after {seconds:.0f} s:\n{output[-2000:]}")
-    return Race(seconds, float(report[1]))
+        with subprocess.Popen(command, env=environment, stdout=PIPE, stderr=STDOUT, errors="replace") as game:
+            photograph = pool.submit(_photograph, home, game, screenshot) if screenshot else None
+            for line in game.stdout or []:
+                output += line
+                if loading is None and FIRST_FRAME in line:
+                    loading = time.monotonic() - started
+                if (loading and not finish) or OFFLINE in line:
+                    game.terminate()
+        if photograph:
+            photograph.result()
+    if loading is None or (finish and (game.returncode != 0 or FINISHED not in output)):
+        raise Failure(f"the race ended early, with status {game.returncode}:\n{output[-2000:]}")
+    return loading

@@ -23,7 +23,7 @@ def run(bench: Bench) -> None:
 
     progress("racing with the server off")
     screenshot = RESULTS / "first-play.png"
-    race = supertuxkart.race(bench, supertuxkart.play(install), supertuxkart.TRACED_TRACK, screenshot)
-    bench.check("the traced race runs to its end offline", race.racing > 0)
+    loading = supertuxkart.race(bench, supertuxkart.play(install), supertuxkart.TRACED_TRACK, screenshot)
+    bench.check("the traced race runs to its end offline", loading > 0)
     bench.note("screenshot", screenshot.relative_to(ROOT))
     sprout("stop", install)

@@ -14,7 +14,7 @@ def run(bench: Bench) -> None:
         first = game.install(bench, server.url)
     starts = [supertuxkart.plain(game.build), supertuxkart.play(complete), supertuxkart.play(first)]
     rounds = [
-        [supertuxkart.race(bench, start, supertuxkart.TRACED_TRACK).loading for start in starts]
+        [supertuxkart.race(bench, start, supertuxkart.TRACED_TRACK, finish=False) for start in starts]
         for _ in range(2 if bench.short else 5)
     ]
     plain, mounted, on_stand_ins = (min(times) for times in zip(*rounds))

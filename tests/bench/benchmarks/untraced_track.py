@@ -1,6 +1,6 @@
 """A track that was in no trace, at 100 KB/s and 80 ms, beside rclone mount; then the install completes.
 
-The network wait is a run's time less that of the same run with everything local. The slow runs mostly wait, so they
+The network wait is the load time less that of the same run with everything local. The slow runs mostly wait, so they
 go side by side, each on a link of its own, and start apart so as not to compete for the processor.
 """
 
@@ -30,9 +30,9 @@ def prepare() -> None:
 
 
 def slow_race(bench: Bench, link: Link, start: list[Word], screenshot: Path | None = None) -> tuple[float, int]:
-    """Its seconds, and the bytes that the link carried."""
+    """Its load time, and the bytes that the link carried."""
     link.shape(RATE, LATENCY)
-    return supertuxkart.race(bench, start, TRACK, screenshot, limit=3600).seconds, link.carried
+    return supertuxkart.race(bench, start, TRACK, screenshot, finish=screenshot is not None), link.carried
 
 
 @contextlib.contextmanager
@@ -67,11 +67,11 @@ def complete(bench: Bench, game: Published, install: Path) -> None:
 
 def run(bench: Bench) -> None:
     game = supertuxkart.published(bench)
-    local = min(supertuxkart.race(bench, supertuxkart.plain(game.build), TRACK).seconds for _ in range(2))
-    bench.figure(f"{TRACK} from plain files, start to exit", local, "s")
+    local = min(supertuxkart.race(bench, supertuxkart.plain(game.build), TRACK, finish=False) for _ in range(2))
+    bench.figure(f"{TRACK} loads from plain files in", local, "s")
 
     def report(name: str, seconds: float, carried: int) -> float:
-        bench.figure(f"{name}: downloaded", carried / 1e6, "MB")
+        bench.figure(f"{name}: downloaded by its exit", carried / 1e6, "MB")
         bench.figure(f"{name}: network wait", seconds - local, "s")
         return seconds - local
 
@@ -81,7 +81,7 @@ def run(bench: Bench) -> None:
         if not bench.short:
             progress("racing on Sprout and twice on rclone, which takes a quarter of an hour")
             peers["rclone, cold"] = pool.submit(race_on_rclone, bench, game.build, False, 0)
-            peers["rclone, first race cached"] = pool.submit(race_on_rclone, bench, game.build, True, 6 * local)
+            peers["rclone, first race cached"] = pool.submit(race_on_rclone, bench, game.build, True, 120)
         wait = report("Sprout", *slow_race(bench, link, supertuxkart.play(install), RESULTS / "untraced-track.png"))
         for name, peer in peers.items():
             bench.figure(f"Sprout's wait, as a share of {name}", 100 * wait / report(name, *peer.result()), "%", 20)
