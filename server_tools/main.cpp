@@ -6,6 +6,7 @@ int main(int argc, char** argv) {
   add_keygen(program);
   add_init(program);
   add_publish(program);
+  add_diff(program);
   add_promote(program);
   add_serve(program);
   return program.run(argc, argv);

@@ -24,6 +24,7 @@ struct Location {
   uint32_t wire_size = 0;
 
   uint64_t end() const { return uint64_t{offset} + wire_size; }
+  bool follows(const Location& last) const { return pack == last.pack && offset == last.end(); }
   auto operator<=>(const Location&) const = default;
 };
 

@@ -5,6 +5,7 @@
 // The commands of sprout-ops. Each lies in the file of its name.
 namespace sprout::ops {
 
+void add_diff(cli::Program& program);
 void add_init(cli::Program& program);
 void add_keygen(cli::Program& program);
 void add_promote(cli::Program& program);

@@ -2,6 +2,8 @@
 
 #include "server_tools/commands/channel_result.hpp"
 #include "server_tools/commands/commands.hpp"
+#include "server_tools/commands/update_result.hpp"
+#include "server_tools/deltas/patches.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -67,7 +69,17 @@ Json boot_json(const BootReport& boot, uint64_t size) {
   return {{"bytes", size}, {"budget", boot.budget}, {"overhead", boot.overhead}, {"files", std::move(files)}};
 }
 
-cli::Result describe(const Published& published, const Notices& notices) {
+cli::Result describe_patches(const StoredRelease& stored, const std::vector<deltas::UpdateCost>& costs) {
+  cli::Result all{Json::array()};
+  for (size_t i = 0; i < costs.size(); ++i) {
+    const cli::Result one = describe_update(stored.layout.patches.at(i).from_version, stored, costs[i]);
+    all.json.push_back(one.json);
+    all.text += one.text;
+  }
+  return all;
+}
+
+cli::Result describe(const Published& published, const cli::Result& patches, const Notices& notices) {
   const auto& [ref, release, layout] = published.stored;
   const cli::Result channel = published.channel
                                   ? describe_channel(*published.channel)
@@ -84,13 +96,14 @@ cli::Result describe(const Published& published, const Notices& notices) {
            {"bytes_written", published.bytes_written},
            {"stand_ins_made", published.stand_ins_made},
            {"boot_set", boot_json(published.boot, layout.boot_size)},
+           {"patches", patches.json},
            {"channel", channel.json},
            {"warnings", notices.warnings()},
            {"notes", notices.notes()}},
-          fmt::format("{} {}: {}, {}. A full download is {}, and the repo grew by {}.\n{}{}",
+          fmt::format("{} {}: {}, {}. A full download is {}, and the repo grew by {}.\n{}{}{}",
                       published.repacked ? "Repacked" : "Published", ref.version, count_files(release.files),
                       format_size(release.bytes), format_size(layout.full_size), format_size(published.bytes_written),
-                      boot_text(published.boot, layout.boot_size), channel.text)};
+                      boot_text(published.boot, layout.boot_size), patches.text, channel.text)};
 }
 
 cli::Result run(const Arguments& arguments) {
@@ -99,7 +112,10 @@ cli::Result run(const Arguments& arguments) {
   options.update = arguments.required ? Update::required : Update::optional;
   if (arguments.effort != "normal") options.effort = arguments.effort == "fast" ? Effort::fast : Effort::max;
   Notices notices(cli::tell);
-  return describe(publish(*open_repo(arguments.repo), options, notices), notices);
+  std::vector<deltas::UpdateCost> costs;
+  options.make_patches = [&](const PatchJob& job) { return deltas::make_patches(job, notices, costs); };
+  const Published published = publish(*open_repo(arguments.repo), options, notices);
+  return describe(published, describe_patches(published.stored, costs), notices);
 }
 
 }  // namespace

@@ -147,9 +147,10 @@ class Publisher {
     if (!options_.make_patches || config_.delta_releases == 0) return bases;
     std::set<std::string> live;
     for (const Channel& channel : read_channels(repo_)) live.insert(channel.release.version);
+    int others = 0;
     for (const StoredRelease& each : history_.releases()) {
-      const bool wanted = std::ssize(bases) < config_.delta_releases || live.contains(each.ref.version);
-      if (wanted && each.ref.version != options_.version) bases.push_back(each);
+      const bool repacked = each.ref.version == options_.version;  // its players need the new index
+      if (repacked || others++ < config_.delta_releases || live.contains(each.ref.version)) bases.push_back(each);
     }
     return bases;
   }

@@ -43,4 +43,20 @@ Bytes ReleaseReader::read(const LocatedChunk& located) const {
   return decode_checked(located, read_wire(repo_, located.location), dictionaries_);
 }
 
+Bytes ReleaseReader::read_joined(std::span<const LocatedChunk> chunks) const {
+  Bytes joined;
+  for (size_t first = 0, end = 0; first < chunks.size(); first = end) {
+    Location run = chunks[first].location;
+    for (end = first + 1; end < chunks.size() && chunks[end].location.follows(run); ++end) {
+      run.wire_size += chunks[end].location.wire_size;
+    }
+    const Bytes wire = read_wire(repo_, run);
+    BinaryReader in(wire, "a pack");
+    for (const LocatedChunk& each : chunks.subspan(first, end - first)) {
+      joined += decode_checked(each, in.raw(each.location.wire_size), dictionaries_);
+    }
+  }
+  return joined;
+}
+
 }  // namespace sprout::ops

@@ -21,6 +21,8 @@ class ReleaseReader {
   void each_chunk(const std::function<void(const LocatedChunk&)>& visit) const;
   // A file's chunk, or a page.
   Bytes read(const LocatedChunk& located) const;
+  // Their bytes end to end. Chunks that lie together take one read.
+  Bytes read_joined(std::span<const LocatedChunk> chunks) const;
 
  private:
   const Repo& repo_;

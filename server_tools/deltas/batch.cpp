@@ -1,0 +1,67 @@
+#include "server_tools/deltas/batch.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/format/patch.hpp"
+
+namespace sprout::ops::deltas {
+namespace {
+
+// Each shared sample is one vote for an old piece.
+constexpr size_t kPredecessorVotes = 4;
+
+Joined join_pieces(const Content& content, std::vector<PieceNumber> pieces) {
+  Joined joined{.starts = {0}, .bytes = content.read(pieces)};
+  for (const PieceNumber piece : pieces) joined.starts.push_back(joined.starts.back() + content.pieces[piece].size());
+  joined.pieces = std::move(pieces);
+  return joined;
+}
+
+std::vector<PieceNumber> choose_candidates(const Change& change, const Joined& targets, const SampleIndex& index) {
+  std::map<PieceNumber, size_t> votes;
+  for (const PieceNumber piece : index.find(targets.bytes)) ++votes[piece];
+  for (const PieceNumber target : targets.pieces) {
+    for (const PieceNumber piece : change.predecessors(target)) votes[piece] += kPredecessorVotes;
+  }
+  std::vector<std::pair<PieceNumber, size_t>> ranked(votes.begin(), votes.end());
+  std::ranges::stable_sort(ranked, std::greater(), &std::pair<PieceNumber, size_t>::second);
+
+  std::vector<PieceNumber> chosen;
+  size_t size = 0;
+  for (const auto& [piece, count] : ranked) {
+    if (!change.may_build_on(targets.pieces.front(), piece)) continue;
+    size += change.old().pieces[piece].size();
+    if (size > kMaxDeltaBytes || chosen.size() == kMaxDeltaChunks) break;
+    chosen.push_back(piece);
+  }
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
+}  // namespace
+
+size_t Joined::index_at(size_t offset) const {
+  return static_cast<size_t>(std::ranges::upper_bound(starts, offset) - starts.begin()) - 1;
+}
+
+Batch match_batch(const Change& change, std::span<const PieceNumber> targets, const SampleIndex& index,
+                  const CopySearch& search) {
+  Batch batch;
+  batch.targets = join_pieces(change.fresh(), {targets.begin(), targets.end()});
+  batch.candidates = join_pieces(change.old(), choose_candidates(change, batch.targets, index));
+  batch.copies.resize(targets.size());
+  for (Copy rest : find_copies(batch.targets.bytes, batch.candidates.bytes, search)) {
+    while (rest.size > 0) {
+      const size_t target = batch.targets.index_at(rest.target);
+      const size_t base = batch.candidates.index_at(rest.base);
+      const size_t size = std::min(
+          {rest.size, batch.targets.starts[target + 1] - rest.target, batch.candidates.starts[base + 1] - rest.base});
+      batch.copies[target].push_back({rest.target, rest.base, size});
+      rest = {rest.target + size, rest.base + size, rest.size - size};
+    }
+  }
+  return batch;
+}
+
+}  // namespace sprout::ops::deltas

@@ -1,0 +1,88 @@
+#include "server_tools/deltas/change.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace sprout::ops::deltas {
+namespace {
+
+constexpr PieceNumber kReach = 2;  // pieces on each side of a target's old place
+
+}  // namespace
+
+Change::Change(const Content& old, const Content& fresh)
+    : old_(old), fresh_(fresh), dropped_(old.pieces.size(), true), old_place_(fresh.pieces.size(), kNowhere) {
+  Places in_old;
+  for (PieceNumber i = 0; i < old.pieces.size(); ++i) in_old.try_emplace(old.pieces[i].hash(), i);
+  for (const Piece& piece : fresh.pieces) {
+    if (const auto found = in_old.find(piece.hash()); found != in_old.end()) dropped_[found->second] = false;
+  }
+  for (PieceNumber i = 0; i < old.pieces.size(); ++i) dropped_[i] = dropped_[in_old.at(old.pieces[i].hash())];
+
+  std::map<std::pair<std::string_view, size_t>, PieceNumber> starts;
+  for (const ContentFile& file : old.files) {
+    if (file.first < file.end) starts.try_emplace({file.path, file.level}, file.first);
+  }
+  for (const ContentFile& file : fresh.files) {
+    const auto start = starts.find({file.path, file.level});
+    follow(file, start != starts.end() ? start->second : kNowhere, in_old);
+  }
+  choose_targets(in_old);
+}
+
+// Walks the old release in step with a new file, finding its footing again at each chunk that both have.
+void Change::follow(const ContentFile& file, PieceNumber place, const Places& in_old) {
+  for (PieceNumber i = file.first; i < file.end; ++i) {
+    const Hash& hash = fresh_.pieces[i].hash();
+    if (place == kNowhere || old_.pieces[place].hash() != hash) {
+      if (const auto found = in_old.find(hash); found != in_old.end()) place = found->second;
+    }
+    old_place_[i] = place;
+    if (place != kNowhere && place + 1 < old_.files[old_.pieces[place].file].end) ++place;
+  }
+}
+
+void Change::choose_targets(const Places& in_old) {
+  Places most_urgent;
+  std::unordered_map<PackId, size_t> pack_order;
+  for (PieceNumber i = 0; i < fresh_.pieces.size(); ++i) {
+    const Piece& piece = fresh_.pieces[i];
+    if (in_old.contains(piece.hash())) continue;
+    pack_order.try_emplace(piece.located.location.pack, pack_order.size());
+    PieceNumber& chosen = most_urgent.try_emplace(piece.hash(), i).first->second;
+    if (fresh_.audience_of(i) < fresh_.audience_of(chosen)) chosen = i;
+  }
+  for (const auto& [hash, piece] : most_urgent) {
+    targets_.push_back(piece);
+    target_size_ += fresh_.pieces[piece].size();
+  }
+  std::ranges::sort(targets_, [&](PieceNumber a, PieceNumber b) {
+    if (fresh_.pieces[a].audience != fresh_.pieces[b].audience) return fresh_.audience_of(a) < fresh_.audience_of(b);
+    const Location& left = fresh_.pieces[a].located.location;
+    const Location& right = fresh_.pieces[b].located.location;
+    return left.pack == right.pack ? left.offset < right.offset : pack_order.at(left.pack) < pack_order.at(right.pack);
+  });
+}
+
+std::vector<PieceNumber> Change::predecessors(PieceNumber target) const {
+  const PieceNumber place = old_place_[target];
+  if (place == kNowhere) return {};
+  const ContentFile& file = old_.files[old_.pieces[place].file];
+  std::vector<PieceNumber> near;
+  for (PieceNumber i = place - std::min(kReach, place - file.first); i < file.end && i <= place + kReach; ++i) {
+    near.push_back(i);
+  }
+  return near;
+}
+
+bool Change::may_build_on(PieceNumber target, PieceNumber base) const {
+  const Audience& wanted = fresh_.audience_of(target);
+  const Audience& held = old_.audience_of(base);
+  if (held.real != wanted.real) return false;
+  if (held.priority == Priority::on_demand && wanted.priority != Priority::on_demand) return false;
+  // A player may have only the boot set. What the target was made from is worth that risk, and other content is not.
+  if (held.after_boot && !wanted.after_boot && !dropped_[base]) return false;
+  return std::ranges::includes(wanted.optional_tags, held.optional_tags);
+}
+
+}  // namespace sprout::ops::deltas

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "server_tools/deltas/content.hpp"
+#include "server_tools/publish/effort.hpp"
+#include "server_tools/repo/pack_writer.hpp"
+
+namespace sprout::ops::deltas {
+
+// Makes deltas for the pages and chunks of `fresh` that `old` lacks, and flushes them and their tables to new packs.
+// The result does not yet name the old release.
+PatchRef make_patch(const PatchSide& old, const PatchSide& fresh, Effort effort, PackWriter& packs);
+
+}  // namespace sprout::ops::deltas
