@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BIN = ROOT / "build/bin"
 RESULTS = ROOT / "build/bench"
+LOG = RESULTS / "programs.log"  # what the programs in the background print
 CACHE = Path(os.environ.get("SPROUT_CACHE", Path.home() / ".cache/sprout"))
 
 Word = str | Path
@@ -49,7 +50,7 @@ def package(suite: str, name: str) -> Path:
 
 @contextlib.contextmanager
 def running(*command: Word) -> Iterator["subprocess.Popen[str]"]:
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with LOG.open("a") as log, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as process:
         try:
             yield process
         finally:
@@ -60,7 +61,7 @@ def wait_until(condition: Callable[[], bool], what: str, limit: float = 60, paus
     deadline = time.monotonic() + limit
     while not condition():
         if time.monotonic() > deadline:
-            raise Failure(f"waited {limit:.0f} s in vain for {what}")
+            raise Failure(f"waited {limit:.0f} s in vain for {what}; see {LOG}")
         time.sleep(pause)
 
 
@@ -76,6 +77,7 @@ class Bench:
         self._scope = contextlib.ExitStack()
         work.mkdir(parents=True, exist_ok=True)
         RESULTS.mkdir(parents=True, exist_ok=True)
+        LOG.write_text("")
 
     def scope(self) -> contextlib.ExitStack:
         return self._scope

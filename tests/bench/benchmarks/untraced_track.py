@@ -53,6 +53,13 @@ def race_on_rclone(bench: Bench, build: Path, first_race_cached: bool, delay: fl
         return slow_race(bench, link, start)
 
 
+def report(bench: Bench, name: str, result: tuple[float, int], local: float) -> float:
+    seconds, carried = result
+    bench.figure(f"{name}: downloaded by its exit", carried / 1e6, "MB")
+    bench.figure(f"{name}: network wait", seconds - local, "s")
+    return seconds - local
+
+
 def complete(bench: Bench, game: Published, install: Path) -> None:
     progress("filling the install, with the limit lifted")
     sprout("config", install, "fill", "all")
@@ -70,11 +77,6 @@ def run(bench: Bench) -> None:
     local = min(supertuxkart.race(bench, supertuxkart.plain(game.build), TRACK, finish=False) for _ in range(2))
     bench.figure(f"{TRACK} loads from plain files in", local, "s")
 
-    def report(name: str, seconds: float, carried: int) -> float:
-        bench.figure(f"{name}: downloaded by its exit", carried / 1e6, "MB")
-        bench.figure(f"{name}: network wait", seconds - local, "s")
-        return seconds - local
-
     with nginx(game.repo, bench.folder()) as server, link_to(server.port) as link, ThreadPoolExecutor() as pool:
         install = game.install(bench, link.url)
         peers = {}
@@ -82,8 +84,14 @@ def run(bench: Bench) -> None:
             progress("racing on Sprout and twice on rclone, which takes a quarter of an hour")
             peers["rclone, cold"] = pool.submit(race_on_rclone, bench, game.build, False, 0)
             peers["rclone, first race cached"] = pool.submit(race_on_rclone, bench, game.build, True, 120)
-        wait = report("Sprout", *slow_race(bench, link, supertuxkart.play(install), RESULTS / "untraced-track.png"))
+        start = supertuxkart.play(install)
+        streamed = slow_race(bench, link, start, RESULTS / "untraced-track.png")
+        # Stand-ins load faster than real files, which must not pass for a shorter wait.
+        again = supertuxkart.race(bench, start, TRACK, finish=False)
+        bench.figure(f"{TRACK} loads on Sprout a second time in", again, "s")
+        wait = report(bench, "Sprout", streamed, min(local, again))
         for name, peer in peers.items():
-            bench.figure(f"Sprout's wait, as a share of {name}", 100 * wait / report(name, *peer.result()), "%", 20)
+            share = wait / report(bench, name, peer.result(), local)
+            bench.figure(f"Sprout's wait, as a share of {name}", 100 * share, "%", at_most=20)
         link.shape(0, 0)
         complete(bench, game, install)
