@@ -17,8 +17,7 @@ class BootFiller {
         table_(table),
         manifest_(choice.manifest.root(), choice.build.lookup, choice.manifest.loader(&pages_)),
         paged_(!trees_fit(with_index(choice.manifest.root().wire_size), choice.budget)),
-        spent_(choice.documents),
-        progress_("Choosing the boot set", choice.budget) {
+        spent_(choice.documents) {
     if (!paged_) pages_ = choice.manifest.root().wire_size;
     for (const Chunk* dictionary : table.dictionaries()) spent_ += dictionary->wire_size;
   }
@@ -59,7 +58,7 @@ class BootFiller {
       unmeasured.insert(unmeasured.end(), offer.chunks.begin(), offer.chunks.end());
       offers.push_back(std::move(offer));
     }
-    table_.measure(std::move(unmeasured), progress_);
+    table_.measure(std::move(unmeasured));
     return offers;
   }
 
@@ -104,7 +103,6 @@ class BootFiller {
   std::unordered_set<const Chunk*> taken_;
   std::set<std::pair<size_t, size_t>> whole_;  // entries and levels
   std::vector<BootPiece> chosen_;
-  Progress progress_;
 };
 
 }  // namespace

@@ -12,6 +12,12 @@ constexpr uint64_t kMaxDictionaryFile = 32'000;
 
 }  // namespace
 
+uint64_t decoded_size(const std::vector<Chunk*>& chunks) {
+  uint64_t size = 0;
+  for (const Chunk* chunk : chunks) size += chunk->ref.size;
+  return size;
+}
+
 void ChunkTable::add(const ChunkRef& ref, const FilePlace& place) {
   chunks_.try_emplace(ref.hash, Chunk{.ref = ref, .place = place});
 }
@@ -85,12 +91,13 @@ void ChunkTable::each_wire(const std::vector<Chunk*>& chunks,
       });
 }
 
-void ChunkTable::measure(std::vector<Chunk*> chunks, Progress& progress) {
+void ChunkTable::measure(std::vector<Chunk*> chunks) {
   std::unordered_set<const Chunk*> seen;
   std::erase_if(chunks, [&](const Chunk* chunk) { return chunk->wire_size > 0 || !seen.insert(chunk).second; });
+  Progress progress("Compressing for the boot set", decoded_size(chunks));
   each_wire(chunks, [&](Chunk& chunk, ByteView wire) {
     spool(chunk, wire);
-    progress.advance(wire.size());
+    progress.advance(chunk.ref.size);
   });
 }
 

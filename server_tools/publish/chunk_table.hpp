@@ -24,6 +24,8 @@ struct Chunk {
   std::optional<Location> location;  // where the repo has it
 };
 
+uint64_t decoded_size(const std::vector<Chunk*>& chunks);
+
 // The release's chunks, and their bytes from wherever they are cheapest: the repo, the spool or the build.
 // A Chunk never moves. Const calls are thread-safe.
 class ChunkTable {
@@ -52,7 +54,7 @@ class ChunkTable {
   // Visits the chunks' wire bytes in order, making them on all cores.
   void each_wire(const std::vector<Chunk*>& chunks, const std::function<void(Chunk&, ByteView)>& visit) const;
   // Makes the chunks' wire sizes known, and keeps the work for later.
-  void measure(std::vector<Chunk*> chunks, Progress& progress);
+  void measure(std::vector<Chunk*> chunks);
 
  private:
   Bytes read_place(const Chunk& chunk, std::optional<os::File>& open) const;

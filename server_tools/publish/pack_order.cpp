@@ -70,7 +70,7 @@ void write_packs(const Build& build, std::span<const BootPiece> boot, const std:
   for (Section& section : sections) {
     if (!section.repacked)
       std::erase_if(section.chunks, [](const Chunk* chunk) { return chunk->location.has_value(); });
-    for (const Chunk* chunk : section.chunks) total += chunk->ref.size;
+    total += decoded_size(section.chunks);
   }
 
   Progress progress("Packing", total);
