@@ -60,7 +60,12 @@ Command Program::add(const std::string& name, const std::string& help, std::func
   return Command(*app_->add_subcommand(name, help)).flag("--json", json_, "Print the result as JSON");
 }
 
-int Program::run(int argc, char** argv) {
+std::string Program::typed(const std::string& name) const {
+  const CLI::Option* option = app_->get_subcommands().front()->get_option_no_throw(name);
+  return option == nullptr || option->empty() ? "" : option->results().front();
+}
+
+int Program::run(int argc, char** argv, const std::function<void(const std::string&)>& failed) {
   std::vector<std::string> arguments = os::start_program(argc, argv);
   if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {
     passed_on_.assign(dashes + 1, arguments.end());
@@ -72,14 +77,16 @@ int Program::run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app_->exit(error) == 0 ? 0 : 2;
   }
+  const std::string command = app_->get_subcommands().front()->get_name();
   try {
-    const Result result = commands_.at(app_->get_subcommands().front()->get_name())();
+    const Result result = commands_.at(command)();
     std::string output = json_ && !result.json.is_null() ? to_text(result.json, 2) : result.text;
     if (!output.empty() && output.back() != '\n') output += '\n';
     if (std::fputs(output.c_str(), stdout) < 0 || std::fflush(stdout) != 0) fail(Fault::io, "cannot write the output");
     return result.exit_code;
   } catch (const std::exception& error) {
     tell(fmt::format("{}: {}", app_->get_name(), error.what()));
+    if (failed) failed(fmt::format("{}: {}", command, error.what()));
     return 1;
   }
 }

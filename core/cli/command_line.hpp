@@ -56,7 +56,10 @@ class Program {
   }
 
   // Parses, runs and prints. Errors go to stderr; the exit code is 1 for a failure and 2 for a wrong command line.
-  int run(int argc, char** argv);
+  // `failed` is also given each error, with the command's name in front.
+  int run(int argc, char** argv, const std::function<void(const std::string&)>& failed = {});
+  // What was typed for one of the running command's arguments; empty if it has no such argument.
+  std::string typed(const std::string& name) const;
   // What followed "--", exactly as typed.
   const std::vector<std::string>& passed_on() const { return passed_on_; }
 

@@ -1,6 +1,7 @@
 #include "core/format/channel.hpp"
 
 #include "core/format/release_json.hpp"
+#include "core/format/servers_json.hpp"
 #include "core/path.hpp"
 
 namespace sprout {
@@ -13,7 +14,7 @@ constexpr std::string_view kSignatureLabel = "\ned25519 ";
 }  // namespace
 
 SPROUT_JSON(Upcoming, release, live_at)
-SPROUT_JSON(Channel, repo, name, sequence, issued, expires, release, required_sequence, upcoming)
+SPROUT_JSON(Channel, repo, name, sequence, issued, expires, release, required_sequence, upcoming, servers)
 
 Bytes encode(const Channel& channel) { return encode_document(channel, kFormat); }
 

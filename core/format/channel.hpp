@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/format/release.hpp"
+#include "core/format/servers.hpp"
 
 namespace sprout {
 
@@ -20,6 +21,7 @@ struct Channel {
   ReleaseRef release;
   uint64_t required_sequence = 0;  // an install that took its release before this number must update to play
   std::optional<Upcoming> upcoming;
+  std::vector<GameServer> servers;
 };
 
 // A document as it is served: a line with the signer's key, a line with the signature, then the signed text.

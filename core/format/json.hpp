@@ -38,6 +38,9 @@ Document decode_document(ByteView text, int format, std::string_view what) {
     if (json.at("format").get<int>() > format)
       fail(Fault::version, "{} is in a format that needs a newer Sprout", what);
     return json.get<Document>();
+  } catch (const Json::parse_error& error) {
+    // Its own message quotes the text, which may hold a password.
+    fail(Fault::corrupt, "{} is damaged at byte {}", what, error.byte);
   } catch (const Json::exception& error) {
     fail(Fault::corrupt, "{} is damaged: {}", what, error.what());
   }

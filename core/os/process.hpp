@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,21 +29,28 @@ struct Command {
   std::vector<std::string> arguments;              // the first is the program's path
   std::map<std::string, std::string> environment;  // added to this process's own
   std::string folder;                              // where it starts; empty for the current one
+  bool may_elevate = false;  // if Windows says that it needs an administrator, ask; it then gets no added environment
 };
 
 struct Ending {
-  int code = 0;       // what a shell would report
-  std::string crash;  // how it died, if it did not exit by itself
+  int code = 0;              // what a shell would report
+  std::string crash;         // how it died, if it did not exit by itself
+  bool interrupted = false;  // by Ctrl-C
 };
+
+enum class Output { shared, piped };
 
 // A child that shares the standard streams, and is ended if the thread that started it dies.
 class Process {
  public:
-  explicit Process(const Command& command);
+  explicit Process(const Command& command, Output output = Output::shared);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
 
+  // Reads piped standard output until `out` is full or the child ends, even if its own children still hold the pipe.
+  // Returns the count. No other copy is made.
+  size_t read_output(std::span<char> out) const;
   Ending wait();
   // Asks it to end. Thread-safe.
   void terminate() const;
@@ -50,6 +58,7 @@ class Process {
  private:
   intptr_t id_ = 0;
   intptr_t handle_ = -1;
+  intptr_t output_ = -1;
   bool ended_ = false;
 };
 

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -53,7 +54,7 @@ void prepare_child(Lifetime lifetime) {
   ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
 }
 
-pid_t spawn(const Command& command, Lifetime lifetime) {
+pid_t spawn(const Command& command, Lifetime lifetime, int output = -1) {
   std::vector<std::string> arguments = command.arguments;
   std::vector<std::string> variables = environment_with(command.environment);
   const std::vector<char*> argv = pointers(arguments);
@@ -63,6 +64,7 @@ pid_t spawn(const Command& command, Lifetime lifetime) {
   const pid_t child = ::fork();
   if (child == 0) {
     prepare_child(lifetime);
+    if (output >= 0) ::dup2(output, STDOUT_FILENO);
     if (command.folder.empty() || ::chdir(command.folder.c_str()) == 0) ::execve(argv[0], argv.data(), envp.data());
     const int code = errno;
     ::_exit(::write(report[1], &code, sizeof code) < 0 ? 126 : 127);
@@ -107,8 +109,19 @@ void on_interrupt(std::function<void()> handler) {
   }).detach();
 }
 
-Process::Process(const Command& command)
-    : id_(spawn(command, Lifetime::tied)), handle_(::syscall(SYS_pidfd_open, id_, 0)) {}
+Process::Process(const Command& command, Output output) {
+  std::array<int, 2> ends{-1, -1};
+  if (output == Output::piped && ::pipe2(ends.data(), O_CLOEXEC) != 0) fail_errno("start", command.arguments.at(0));
+  try {
+    id_ = spawn(command, Lifetime::tied, ends[1]);
+  } catch (const Error&) {
+    for (const int end : ends) ::close(end);
+    throw;
+  }
+  ::close(ends[1]);
+  output_ = ends[0];
+  handle_ = ::syscall(SYS_pidfd_open, id_, 0);
+}
 
 Process::~Process() {
   if (!ended_) {
@@ -116,6 +129,20 @@ Process::~Process() {
     ::waitpid(static_cast<pid_t>(id_), nullptr, 0);
   }
   ::close(static_cast<int>(handle_));
+  ::close(static_cast<int>(output_));
+}
+
+size_t Process::read_output(std::span<char> out) const {
+  // The child comes first, so that what it wrote before ending is always seen.
+  std::array<pollfd, 2> watched{{{static_cast<int>(handle_), POLLIN, 0}, {static_cast<int>(output_), POLLIN, 0}}};
+  size_t count = 0;
+  while (count < out.size()) {
+    retry_interrupted([&] { return ::poll(watched.data(), watched.size(), -1); });
+    const ssize_t got = watched[1].revents == 0 ? 0 : ::read(watched[1].fd, &out[count], out.size() - count);
+    if (got <= 0) break;
+    count += static_cast<size_t>(got);
+  }
+  return count;
 }
 
 Ending Process::wait() {
@@ -124,8 +151,10 @@ Ending Process::wait() {
     fail_errno("wait for", "the child process");
   }
   ended_ = true;
-  if (WIFEXITED(status)) return {.code = WEXITSTATUS(status)};
-  return {.code = 128 + WTERMSIG(status), .crash = ::strsignal(WTERMSIG(status))};
+  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  return {.code = code,
+          .crash = WIFEXITED(status) ? "" : ::strsignal(WTERMSIG(status)),
+          .interrupted = code == 128 + SIGINT};
 }
 
 // By pidfd, since the number may belong to another process once wait() has returned.

@@ -8,10 +8,14 @@
 #include "core/os/system_windows.hpp"
 #include "core/path.hpp"
 
+// After windows.h, which it needs.
+#include <shellapi.h>
+
 namespace sprout::os {
 namespace {
 
 constexpr DWORD kTerminated = 0xC000013A;  // as by Ctrl-C
+constexpr DWORD kElevationRequired = 740;  // MinGW's headers lack it
 
 constexpr std::array<std::pair<DWORD, std::string_view>, 17> kCrashes{{
     {0x40000015, "fatal exit"},
@@ -55,10 +59,10 @@ std::wstring path_for_child(const std::string& path) {
 // Hands a child the standard streams, and no other handle that happens to be inheritable.
 class Startup {
  public:
-  void share_streams() {
+  void share_streams(HANDLE output) {
     info_.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
     info_.StartupInfo.hStdInput = share(::GetStdHandle(STD_INPUT_HANDLE));
-    info_.StartupInfo.hStdOutput = share(::GetStdHandle(STD_OUTPUT_HANDLE));
+    info_.StartupInfo.hStdOutput = share(output);
     info_.StartupInfo.hStdError = share(::GetStdHandle(STD_ERROR_HANDLE));
     if (shared_.empty()) return;
     SIZE_T size = 0;
@@ -111,6 +115,33 @@ Child spawn(const Command& command, Startup& startup, DWORD flags) {
   return {Handle(child.hProcess), Handle(child.hThread)};
 }
 
+// Shows the system's consent prompt. Empty on failure.
+Handle spawn_elevated(const Command& command) {
+  const std::wstring program = path_for_child(command.arguments[0]);
+  const std::wstring line = command_line({command.arguments.begin() + 1, command.arguments.end()});
+  const std::wstring folder = path_for_child(command.folder);
+  SHELLEXECUTEINFOW request{.cbSize = sizeof request,
+                            .fMask = SEE_MASK_NOCLOSEPROCESS | SEE_MASK_NOASYNC | SEE_MASK_FLAG_NO_UI,
+                            .lpVerb = L"runas",
+                            .lpFile = program.c_str(),
+                            .lpParameters = line.c_str(),
+                            .lpDirectory = folder.c_str(),
+                            .nShow = SW_SHOWNORMAL};
+  return Handle(::ShellExecuteExW(&request) ? request.hProcess : nullptr);
+}
+
+struct Pipe {
+  Handle reading;
+  Handle writing;
+};
+
+Pipe make_pipe() {
+  HANDLE reading = nullptr;
+  HANDLE writing = nullptr;
+  if (!::CreatePipe(&reading, &writing, owner_only(), 1 << 16)) fail_system("create", "a pipe");
+  return {Handle(reading), Handle(writing)};
+}
+
 // Its members end when this process does, since that closes its handle. Their own children are left out of it: a
 // browser that a game opened is not the launcher's to end.
 HANDLE tying_job() {
@@ -144,22 +175,44 @@ BOOL CALLBACK ask_to_close(HWND window, LPARAM context) {
 
 }  // namespace
 
-Process::Process(const Command& command) {
+Process::Process(const Command& command, Output output) {
   HANDLE job = tying_job();
   Startup startup;
-  startup.share_streams();
+  Pipe pipe = output == Output::piped ? make_pipe() : Pipe();
+  startup.share_streams(pipe.writing ? pipe.writing.get() : ::GetStdHandle(STD_OUTPUT_HANDLE));
   Child child = spawn(command, startup, CREATE_SUSPENDED);
+  if (!child.process && command.may_elevate && ::GetLastError() == kElevationRequired) {
+    child.process = spawn_elevated(command);
+  }
   if (!child.process) fail_system("start", command.arguments[0]);
   // A sandbox's own job may forbid this one; the child then runs untied.
   ::AssignProcessToJobObject(job, child.process.get());
-  ::ResumeThread(child.thread.get());
+  if (child.thread) ::ResumeThread(child.thread.get());
   id_ = ::GetProcessId(child.process.get());
   handle_ = reinterpret_cast<intptr_t>(child.process.release());
+  output_ = reinterpret_cast<intptr_t>(pipe.reading.release());
 }
 
 Process::~Process() {
+  const Handle output(to_handle(output_));
   const Handle process(to_handle(handle_));
   if (!ended_ && ::TerminateProcess(process.get(), kTerminated)) ::WaitForSingleObject(process.get(), INFINITE);
+}
+
+// An anonymous pipe cannot be waited for, so it is looked at while waiting for the child.
+size_t Process::read_output(std::span<char> out) const {
+  size_t count = 0;
+  for (bool ended = false; count < out.size();) {
+    DWORD size = 0;
+    if (!::PeekNamedPipe(to_handle(output_), nullptr, 0, nullptr, &size, nullptr) || (size == 0 && ended)) break;
+    if (size == 0) {
+      ended = ::WaitForSingleObject(to_handle(handle_), 100) != WAIT_TIMEOUT;
+    } else if (!::ReadFile(to_handle(output_), &out[count], static_cast<DWORD>(out.size() - count), &size, nullptr)) {
+      break;
+    }
+    count += size;
+  }
+  return count;
 }
 
 Ending Process::wait() {
@@ -169,7 +222,7 @@ Ending Process::wait() {
     fail_system("wait for", "the child process");
   }
   ended_ = true;
-  return {.code = static_cast<int>(code), .crash = crash_of(code)};
+  return {.code = static_cast<int>(code), .crash = crash_of(code), .interrupted = code == kTerminated};
 }
 
 // Only a program with a window can be asked.

@@ -3,6 +3,7 @@
 #include "core/crypto/sha256.hpp"
 #include "core/crypto/signing.hpp"
 #include "core/files.hpp"
+#include "core/format/chain_files.hpp"
 
 namespace sprout::downloader {
 namespace {
@@ -85,6 +86,7 @@ void remember_channel(Install& install, const Trust& trust, const Channel& chann
     Trust stored = load_trust(install.paths());
     if (stored.sequences[channel.name] > channel.sequence) return;
     if (trust != stored) save(install.paths(), trust);
+    save_servers(install.paths(), channel.servers);
     state.live = live_release(channel);
     state.required_sequence = channel.required_sequence;
     state.upcoming.reset();

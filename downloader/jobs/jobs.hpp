@@ -13,6 +13,8 @@ Json update_job(Job& job);
 Json rollback_job(Job& job);
 // update. Decides which release to play, after a brief look at the channel.
 Json prepare_job(Job& job);
+// A brief look at the channel, which refreshes the server list and changes no release.
+Json check_job(Job& job);
 // layout. Background fill and the watch for updates; runs until it is cancelled.
 Json background_job(Job& job);
 // layout, path, tag, priority.

@@ -8,6 +8,7 @@ namespace sprout::downloader {
 namespace {
 
 constexpr std::chrono::seconds kCheckBeforePlay{3};
+constexpr std::chrono::seconds kCheckAlone{10};
 
 Depth depth_argument(const Job& job) {
   const std::string name = job.arguments().value("depth", "boot");
@@ -101,6 +102,15 @@ Json install_job(Job& job) {
 }
 
 Json update_job(Job& job) { return follow(job, check_channel(job), depth_argument(job)); }
+
+Json check_job(Job& job) {
+  const Clock::time_point started = Clock::now();
+  const Channel channel = check_channel(job, kCheckAlone);
+  return {{"live", live_release(channel).version},
+          {"sequence", channel.sequence},
+          {"expires", format_time(channel.expires)},
+          {"took", format_duration(Clock::now() - started)}};
+}
 
 Json rollback_job(Job& job) {
   Install& install = job.install();

@@ -6,10 +6,12 @@ namespace sprout::launcher {
 
 void add_cat(cli::Program& program);
 void add_config(cli::Program& program);
+void add_diagnose(cli::Program& program);
 void add_install(cli::Program& program);
 void add_mount(cli::Program& program);
 void add_play(cli::Program& program);
 void add_rollback(cli::Program& program);
+void add_servers(cli::Program& program);
 void add_status(cli::Program& program);
 void add_stop(cli::Program& program);
 void add_update(cli::Program& program);

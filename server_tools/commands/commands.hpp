@@ -11,5 +11,6 @@ void add_keygen(cli::Program& program);
 void add_promote(cli::Program& program);
 void add_publish(cli::Program& program);
 void add_serve(cli::Program& program);
+void add_servers(cli::Program& program);
 
 }  // namespace sprout::ops

@@ -86,4 +86,13 @@ Channel ChannelWriter::announce(const Upcoming& upcoming) {
   });
 }
 
+Channel ChannelWriter::list_servers(const std::vector<GameServer>& servers) {
+  return change([&](Channel& channel) {
+    if (channel.release.version.empty()) {
+      fail(Fault::invalid, "the channel '{}' has no live release yet; publish one before listing its servers", name_);
+    }
+    channel.servers = servers;
+  });
+}
+
 }  // namespace sprout::ops

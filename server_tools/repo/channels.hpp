@@ -19,6 +19,7 @@ class ChannelWriter {
 
   Channel go_live(const ReleaseRef& release, Update update);
   Channel announce(const Upcoming& upcoming);
+  Channel list_servers(const std::vector<GameServer>& servers);
 
  private:
   Channel open(ByteView object) const;

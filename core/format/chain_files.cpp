@@ -1,0 +1,73 @@
+#include "core/format/chain_files.hpp"
+
+#include "core/files.hpp"
+#include "core/format/servers_json.hpp"
+
+namespace sprout {
+
+SPROUT_JSON(PrerequisiteRun, command, program, release)
+
+namespace {
+
+constexpr int kFormat = 1;
+
+// The file NAME.json, whose one field is NAME.
+template <class Value>
+struct Field {
+  const char* name;
+
+  std::string path(const InstallPaths& paths) const { return paths.own(fmt::format("{}.json", name)); }
+
+  Value load(const InstallPaths& paths) const {
+    const std::optional<Bytes> text = read_file_if_exists(path(paths));
+    if (!text) return {};
+    const auto document = decode_document<Json>(*text, kFormat, path(paths));
+    try {
+      return document.at(name).template get<Value>();
+    } catch (const Json::exception&) {
+      fail(Fault::corrupt, "{} is damaged", path(paths));
+    }
+  }
+
+  Value load_if_sound(const InstallPaths& paths) const {
+    try {
+      return load(paths);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::corrupt) throw;
+      return {};
+    }
+  }
+
+  void save(const InstallPaths& paths, const Value& value) const {
+    const Bytes text = encode_document(Json{{name, value}}, kFormat);
+    const std::optional<Bytes> stored = read_file_if_exists(path(paths));
+    if (stored ? *stored != text : !value.empty()) replace_file(path(paths), text);
+  }
+};
+
+constexpr Field<std::vector<GameServer>> kServers{"servers"};
+constexpr Field<std::vector<PrerequisiteRun>> kRuns{"prerequisites"};
+constexpr Field<std::string> kLastServer{"last-server"};
+
+}  // namespace
+
+std::vector<GameServer> load_servers(const InstallPaths& paths) {
+  try {
+    return kServers.load(paths);
+  } catch (const Error& error) {
+    fail(error.fault(), "{}; 'sprout servers' fetches the list again", error.what());
+  }
+}
+
+void save_servers(const InstallPaths& paths, const std::vector<GameServer>& servers) { kServers.save(paths, servers); }
+
+std::vector<PrerequisiteRun> load_prerequisite_runs(const InstallPaths& paths) { return kRuns.load_if_sound(paths); }
+
+void save_prerequisite_runs(const InstallPaths& paths, const std::vector<PrerequisiteRun>& runs) {
+  kRuns.save(paths, runs);
+}
+
+std::string load_last_server(const InstallPaths& paths) { return kLastServer.load_if_sound(paths); }
+void save_last_server(const InstallPaths& paths, const std::string& id) { kLastServer.save(paths, id); }
+
+}  // namespace sprout

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/format/install.hpp"
+#include "core/format/servers.hpp"
+
+// What an install keeps for the start-up chain. Each file is replaced atomically.
+namespace sprout {
+
+// The list of the last verified channel. Written by sproutd alone, and only when it differs.
+std::vector<GameServer> load_servers(const InstallPaths& paths);
+void save_servers(const InstallPaths& paths, const std::vector<GameServer>& servers);
+
+// A prerequisite that ran and succeeded.
+struct PrerequisiteRun {
+  std::vector<std::string> command;
+  Hash program;
+  Hash release;  // the last one known to hold that program, which spares reading it at each start
+};
+
+// These two are the launcher's. A damaged one reads as empty, which costs only a question or another run.
+std::vector<PrerequisiteRun> load_prerequisite_runs(const InstallPaths& paths);
+void save_prerequisite_runs(const InstallPaths& paths, const std::vector<PrerequisiteRun>& runs);
+std::string load_last_server(const InstallPaths& paths);
+void save_last_server(const InstallPaths& paths, const std::string& id);
+
+}  // namespace sprout
