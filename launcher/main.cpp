@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
   add_config(program);
   add_mount(program);
   add_cat(program);
+  add_export(program);
   add_stop(program);
   return program.run(argc, argv);
 }

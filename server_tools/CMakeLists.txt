@@ -9,8 +9,8 @@ sprout_library(sprout_stand_ins FOLDERS stand_ins USES sprout_config JPEG::JPEG 
 target_compile_options(sprout_stand_ins PRIVATE $<$<CXX_COMPILER_ID:MSVC>:/EHc->)
 
 sprout_library(sprout_repo FOLDERS repo USES sprout_crypto)
-sprout_library(sprout_publish FOLDERS publish USES sprout_repo sprout_stand_ins)
-sprout_library(sprout_deltas FOLDERS deltas USES sprout_codec sprout_plan sprout_publish)
+sprout_library(sprout_publish FOLDERS publish USES sprout_codec sprout_repo sprout_stand_ins)
+sprout_library(sprout_deltas FOLDERS deltas USES sprout_codec sprout_codec sprout_plan sprout_publish)
 
 sprout_library(sprout_ops_commands FOLDERS commands USES sprout_deltas sprout_init sprout_serve sprout_cli sprout_crypto)
 sprout_program(sprout-ops sprout_ops_commands)

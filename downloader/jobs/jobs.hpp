@@ -19,6 +19,8 @@ Json check_job(Job& job);
 Json background_job(Job& job);
 // layout, path, tag, priority.
 Json prefetch_job(Job& job);
+// out. Writes the whole current release there as plain files.
+Json export_job(Job& job);
 // What is installed, with no use of the network.
 Json status_job(Job& job);
 

@@ -199,15 +199,11 @@ Cost ReleaseDownload::cost(const Pick& pick, Shelf* shelf) {
   return total;
 }
 
-void ReleaseDownload::announce(const std::string& action, uint64_t download, uint64_t disk) {
-  const std::string& root = job_.install().paths().root();
+void ReleaseDownload::announce(const std::string& action, uint64_t download, uint64_t disk, const std::string& folder) {
   const Release& release = release_->release();
   job_.tell(fmt::format("{} {} {}: {} to download, {} of disk space.", action, release.name, release.version,
                         format_size(download), format_size(disk)));
-  if (const uint64_t room = os::free_space(root); disk > room) {
-    fail(Fault::no_space, "this needs {} of disk space, but {} has {} free; free {} more and run it again",
-         format_size(disk), root, format_size(room), format_size(disk - room));
-  }
+  require_space(folder.empty() ? job_.install().paths().root() : folder, disk);
   std::tie(step_, step_done_, step_total_) = std::tuple("Downloading", 0, download);
 }
 
@@ -236,6 +232,13 @@ void ReleaseDownload::fetch(const Pick& pick, Urgency urgency, Shelf* shelf) {
           fetch(std::move(missing), {urgency, priority}, shelf);
         });
     left.erase(priority);
+  }
+}
+
+void require_space(const std::string& folder, uint64_t disk) {
+  if (const uint64_t room = os::free_space(folder); disk > room) {
+    fail(Fault::no_space, "this needs {} of disk space, but {} has {} free; free {} more and run it again",
+         format_size(disk), folder, format_size(room), format_size(disk - room));
   }
 }
 

@@ -41,7 +41,8 @@ class ReleaseDownload {
   Cost cost(std::vector<LocatedChunk> chunks, Shelf* shelf = nullptr);
   Cost cost(const Pick& pick, Shelf* shelf = nullptr);
   // Says the bytes and the disk space, refuses if there is too little, and starts showing progress towards them.
-  void announce(const std::string& action, uint64_t download, uint64_t disk);
+  // The space is needed in `folder`, or else in the install.
+  void announce(const std::string& action, uint64_t download, uint64_t disk, const std::string& folder = {});
   void fetch(std::vector<LocatedChunk> chunks, Rank rank, Shelf* shelf = nullptr);
   // One priority after another.
   void fetch(const Pick& pick, Urgency urgency, Shelf* shelf = nullptr);
@@ -62,6 +63,8 @@ class ReleaseDownload {
   uint64_t step_total_ = 0;
 };
 
+// Throws, with the bytes needed, unless the folder has this much room.
+void require_space(const std::string& folder, uint64_t disk);
 // How much of a complete install of the release is here, with no use of the network.
 Install::Completion count_present(Install& install, const OpenRelease& release, Depth depth = Depth::fill);
 // Whether all of the real file is in the store.

@@ -26,6 +26,7 @@ Json status_job(Job& job) {
           {"live", state.live ? Json(state.live->version) : Json()},
           {"upcoming", state.upcoming ? Json(state.upcoming->version) : Json()},
           {"previous", state.previous ? Json(state.previous->ref.version) : Json()},
+          {"switching", state.switching.has_value()},
           {"held", state.held},
           {"queued", figures.queued},
           {"downloaded", figures.downloaded},

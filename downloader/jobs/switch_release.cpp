@@ -1,5 +1,7 @@
 #include "downloader/jobs/switch_release.hpp"
 
+#include "core/format/placed_files.hpp"
+#include "downloader/apply/real_files.hpp"
 #include "downloader/jobs/channel_check.hpp"
 
 namespace sprout::downloader {
@@ -9,7 +11,6 @@ namespace {
 constexpr Rank kCommandRank{Urgency::predicted, Priority::boot};
 
 void download(ReleaseDownload& steps, Depth depth, const std::string& action) {
-  steps.fetch_patch();
   if (depth != Depth::boot || steps.release().layout().trees_in_boot_set) steps.fetch_trees();
   if (depth == Depth::boot) {
     std::vector<LocatedChunk> boot_set = steps.staged(Stage::boot);
@@ -43,11 +44,20 @@ void make_current(InstallState& state, InstalledRelease next, Switch why) {
   state.held = why == Switch::rollback;
 }
 
+Install::Completion count_placed(const Install& install, const InstalledRelease& current) {
+  const uint64_t bytes = load_placed_summary(install.paths().own(kPlacedRecord)).value_or(PlacedSummary()).bytes;
+  if (is_placed(install, current.ref.release)) return {bytes, bytes};
+  const uint64_t whole = install.open(current.ref.layout)->release().bytes;
+  return {std::max(whole, bytes + 1), bytes};
+}
+
 }  // namespace
 
 Install::Completion recount(Install& install) {
   const InstalledRelease current = current_release(install.paths(), install.state());
-  const Install::Completion counted = count_present(install, *install.open(current.ref.layout));
+  const Install::Completion counted = install.state().mode == InstallMode::plain
+                                          ? count_placed(install, current)
+                                          : count_present(install, *install.open(current.ref.layout));
   const bool complete = counted.present == counted.size;
   if (complete && !current.complete) install.store().sync();
   install.change_state([&](InstallState& state) {
@@ -67,16 +77,22 @@ void switch_release(Job& job, const ReleaseRef& ref, uint64_t sequence, Depth de
   if (!same) install.change_state([&](InstallState& state) { state.incoming = ref; });
   std::string action = why == Switch::rollback ? "Returning to" : "Updating to";
   if (same || !before.current) action = "Installing";
-  download(steps, depth, action);
+  const bool plain = before.mode == InstallMode::plain;
+  if (!plain || !same) steps.fetch_patch();
+  if (!plain) download(steps, depth, action);
   install.store().sync();
 
   const auto changing = job.lock_changes();
-  if (install.state().current && !same) recount(install);
-  install.change_state([&](InstallState& state) {
-    // Another launcher may have gone on to a newer release while this one was downloading.
-    if (why == Switch::update && state.current && state.current->sequence > sequence) return;
+  const std::optional<InstalledRelease> current = install.state().current;
+  // Another launcher may have gone on to a newer release while this one was downloading.
+  if (why == Switch::update && current && current->sequence > sequence) return;
+  if (current && !same) recount(install);
+  const auto change = [&](InstallState& state) {
     make_current(state, {ref, sequence, nanoseconds_now(), same && before.current->complete}, why);
-  });
+    if (plain) state.fallback.reset();
+  };
+  const bool placed = current && current->ref.release == ref.release && is_placed(install, ref.release);
+  placed ? install.change_state(change) : place_release(job, steps, action, change);
   recount(install);
 }
 

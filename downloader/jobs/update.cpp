@@ -1,4 +1,5 @@
 #include "core/format/release_json.hpp"
+#include "downloader/apply/real_files.hpp"
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/switch_release.hpp"
@@ -31,7 +32,8 @@ Json follow(Job& job, const Channel& channel, Depth depth) {
   const InstallState before = install.state();
   const uint64_t downloaded = install.downloads().figures().downloaded;
   const ReleaseRef& live = live_release(channel);
-  if (!before.current || before.current->ref != live || before.held || depth != Depth::boot) {
+  if (!before.current || before.current->ref != live || before.held ||
+      (depth != Depth::boot && before.mode == InstallMode::store) || !is_placed(install, live.release)) {
     switch_release(job, live, channel.sequence, depth, Switch::update);
   }
   return outcome(install, before, downloaded);
@@ -70,6 +72,7 @@ bool look_for_update(Job& job) {
 
 Json install_job(Job& job) {
   Install& install = job.install();
+  finish_switch(job);
   const Json& arguments = job.arguments();
   const Origin origin{net::check_repo_url(arguments.at("url")), arguments.value("ca", install.origin().ca)};
   const InstallState before = install.state();
@@ -101,7 +104,10 @@ Json install_job(Job& job) {
   return follow(job, channel, depth_argument(job));
 }
 
-Json update_job(Job& job) { return follow(job, check_channel(job), depth_argument(job)); }
+Json update_job(Job& job) {
+  finish_switch(job);
+  return follow(job, check_channel(job), depth_argument(job));
+}
 
 Json check_job(Job& job) {
   const Clock::time_point started = Clock::now();
@@ -114,6 +120,7 @@ Json check_job(Job& job) {
 
 Json rollback_job(Job& job) {
   Install& install = job.install();
+  finish_switch(job);
   const InstallState before = install.state();
   const uint64_t downloaded = install.downloads().figures().downloaded;
   const InstalledRelease& current = current_release(install.paths(), before);
@@ -126,13 +133,17 @@ Json rollback_job(Job& job) {
 Json prepare_job(Job& job) {
   Install& install = job.install();
   current_release(install.paths(), install.state());
+  finish_switch(job);
   const bool online = look_for_update(job);
   if (!online && install.state().fallback) recount(install);
   const InstallState state = install.state();
-  if (online || !state.fallback) return {{"release", state.current->ref}, {"online", online}};
-  job.tell(fmt::format("Version {} is not all here yet, so version {} plays until the server is back.",
-                       state.current->ref.version, state.fallback->ref.version));
-  return {{"release", state.fallback->ref}, {"online", online}};
+  const ReleaseRef& playing = online || !state.fallback ? state.current->ref : state.fallback->ref;
+  if (playing != state.current->ref) {
+    job.tell(fmt::format("Version {} is not all here yet, so version {} plays until the server is back.",
+                         state.current->ref.version, playing.version));
+  }
+  ready_real_files(job, playing);
+  return {{"release", playing}, {"online", online}};
 }
 
 }  // namespace sprout::downloader

@@ -7,6 +7,7 @@ namespace sprout::launcher {
 void add_cat(cli::Program& program);
 void add_config(cli::Program& program);
 void add_diagnose(cli::Program& program);
+void add_export(cli::Program& program);
 void add_install(cli::Program& program);
 void add_mount(cli::Program& program);
 void add_play(cli::Program& program);

@@ -16,6 +16,8 @@ cli::Result status(const FolderArgument& arguments) {
                                           : fmt::format("Playable: {} of {} is here\n", size("present"), size("size"));
   if (found.at("queued") > 0) out += fmt::format("Downloading at {}/s\n", size("rate"));
   if (found.at("offline").get<bool>()) out += "The server cannot be reached\n";
+  if (found.value("switching", false))
+    out += "In the middle of an update, which 'sprout play' or 'sprout update' finishes\n";
   if (found.at("held").get<bool>()) out += "Rolled back; 'sprout update' moves on again\n";
   if (text("update") != "none") out += fmt::format("Update {}: {}\n", text("update"), text("live"));
   if (!found.at("upcoming").is_null()) out += fmt::format("Announced: {}\n", text("upcoming"));

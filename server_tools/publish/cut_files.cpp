@@ -1,9 +1,9 @@
 #include "server_tools/publish/cut_files.hpp"
 
+#include "core/codec/chunker.hpp"
 #include "core/crypto/sha256.hpp"
 #include "core/progress.hpp"
 #include "server_tools/publish/batches.hpp"
-#include "server_tools/publish/chunker.hpp"
 #include "server_tools/publish/programs.hpp"
 
 // A large file is cut in sections on several cores, each as if a chunk began at its start. The true cuts fall in step

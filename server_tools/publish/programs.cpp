@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/links.hpp"
 #include "core/path.hpp"
-#include "server_tools/publish/links.hpp"
 
 namespace sprout::ops {
 namespace {

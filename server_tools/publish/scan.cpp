@@ -5,9 +5,9 @@
 #include <set>
 
 #include "core/config/rules.hpp"
+#include "core/links.hpp"
 #include "core/path.hpp"
 #include "core/units.hpp"
-#include "server_tools/publish/links.hpp"
 #include "server_tools/stand_ins/stand_in.hpp"
 
 namespace sprout::ops {
@@ -185,7 +185,8 @@ class Scanner {
     std::unordered_map<std::string_view, bool> holds_shipped;  // a folder comes after all that it holds
     for (Found& each : found_) {
       const auto folder = holds_shipped.find(each.entry.path);
-      const bool ships = folder != holds_shipped.end() ? folder->second : !withheld_.contains(join(root, each.entry.path));
+      const bool ships =
+          folder != holds_shipped.end() ? folder->second : !withheld_.contains(join(root, each.entry.path));
       holds_shipped[parent_of(each.entry.path)] |= ships;
       if (ships) shipped.push_back(&each);
     }

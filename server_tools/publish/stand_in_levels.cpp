@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/codec/chunker.hpp"
 #include "core/crypto/sha256.hpp"
 #include "core/parallel.hpp"
-#include "server_tools/publish/chunker.hpp"
 #include "server_tools/stand_ins/stand_in.hpp"
 
 // A file's last level carries the recipe. Where that is level 0, the recipe was tried and a stand-in did not pay.

@@ -1,4 +1,4 @@
-#include "server_tools/publish/chunker.hpp"
+#include "core/codec/chunker.hpp"
 
 #include <random>
 #include <set>

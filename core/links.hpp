@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace sprout::ops {
+namespace sprout {
 
 // Gives the target of the link at a path below some root, or nothing if no link is there.
 using LinkReader = std::function<std::optional<std::string>(const std::string& path)>;
@@ -12,4 +12,4 @@ using LinkReader = std::function<std::optional<std::string>(const std::string& p
 // Where a path ends up when its links are followed, which need not exist. Empty if any step leaves the root.
 std::optional<std::string> follow_within(std::string path, const LinkReader& read_link);
 
-}  // namespace sprout::ops
+}  // namespace sprout

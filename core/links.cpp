@@ -1,8 +1,8 @@
-#include "server_tools/publish/links.hpp"
+#include "core/links.hpp"
 
 #include "core/path.hpp"
 
-namespace sprout::ops {
+namespace sprout {
 namespace {
 
 // Systems give up sooner, so a longer chain leads nowhere on a player's machine either.
@@ -34,4 +34,4 @@ std::optional<std::string> follow_within(std::string path, const LinkReader& rea
   return here;
 }
 
-}  // namespace sprout::ops
+}  // namespace sprout

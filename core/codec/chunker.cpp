@@ -1,8 +1,8 @@
-#include "server_tools/publish/chunker.hpp"
+#include "core/codec/chunker.hpp"
 
 #include <array>
 
-namespace sprout::ops {
+namespace sprout {
 namespace {
 
 constexpr size_t kAverage = 32'000;  // larger ones save real games under 0.4% of a download
@@ -46,4 +46,4 @@ size_t first_chunk_size(ByteView rest) {
   return early < kAverage ? early : find_cut(rest, kAverage, kLargestChunk, kAverage / 8);
 }
 
-}  // namespace sprout::ops
+}  // namespace sprout

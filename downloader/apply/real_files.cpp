@@ -1,0 +1,198 @@
+#include "downloader/apply/real_files.hpp"
+
+#include "downloader/apply/file_list.hpp"
+#include "downloader/apply/journal.hpp"
+#include "downloader/apply/placement.hpp"
+
+namespace sprout::downloader {
+namespace {
+
+constexpr Rank kRank{Urgency::predicted, Priority::boot};
+constexpr std::chrono::milliseconds kGamePoll{200};
+constexpr int kAttempts = 3;
+
+using ChangeState = std::function<void(InstallState&)>;
+
+bool is_plain(const Install& install) { return install.state().mode == InstallMode::plain; }
+
+uint64_t selection_checksum(const Install& install) {
+  if (!is_plain(install)) return 0;
+  const Settings settings = load_settings(install.paths());
+  return checksum(to_text(Json::array({settings.tags, settings.skipped_tags})));
+}
+
+// No game starts while the result is held.
+os::File wait_for_game(Job& job, const std::function<bool()>& in_use) {
+  for (bool told = false;; told = true) {
+    if (os::File lock(job.install().paths().play_lock(), os::Open::edit_or_create);
+        lock.try_lock(os::Lock::exclusive) && !in_use()) {
+      return lock;
+    }
+    if (!told) job.tell("The game is running. The new files are ready, and are put in place when it ends.");
+    job.sleep(kGamePoll);
+  }
+}
+
+// The journal counts only while the state says `switching`, so saving the state is what commits to it.
+bool complete_switch(Job& job, PlacedFiles& journal) {
+  const Site site = Site::of(job.install().paths());
+  const bool sound = carry_out(site, journal, teller(job));
+  job.install().change_state([](InstallState& state) { state.switching.reset(); });
+  tidy(site);
+  return sound;
+}
+
+void finish_locked(Job& job) {
+  if (!job.install().state().switching) return;
+  // If it is lost, the next placement finds out what each file holds.
+  std::optional<PlacedFiles> journal = load_placed(Site::of(job.install().paths()).journal());
+  if (!journal) return;
+  job.tell("Finishing an update that was interrupted.");
+  const os::File no_game = wait_for_game(job, [] { return false; });
+  complete_switch(job, *journal);
+}
+
+Placement plan(Job& job, ReleaseDownload& steps, Scrutiny scrutiny) {
+  Install& install = job.install();
+  const uint64_t selection = selection_checksum(install);
+  if (is_plain(install)) steps.fetch_trees();
+  PlacedFiles wanted = is_plain(install) ? list_picked(steps, steps.selected(Depth::all))
+                                         : list_on_disk(steps, install.store().reader());
+  wanted.summary.selection = selection;
+  return {job, Site::of(install.paths()), std::move(wanted), scrutiny};
+}
+
+// Returns whether the files now match the release.
+bool apply(Job& job, ReleaseDownload& steps, Placement& placement, const std::string& action,
+           const ChangeState& change) {
+  Install& install = job.install();
+  const Site site = Site::of(install.paths());
+  const ReleaseDownload::Pick on_disk = [](const Entry& entry) {
+    return entry.on_disk ? std::optional<size_t>(0) : std::nullopt;
+  };
+  placement.stage(steps, is_plain(install) ? steps.selected(Depth::all) : on_disk, is_plain(install) ? action : "");
+  install.store().sync();
+  const os::File no_game = wait_for_game(job, [&] { return placement.is_in_use(); });
+  save_placed(site.journal(), placement.journal());
+  install.change_state([&](InstallState& state) {
+    change(state);
+    state.switching = InstalledRelease{steps.release().ref()};
+  });
+  for (const std::string& path : placement.edited())
+    job.tell(fmt::format("{} had been changed, and is restored.", path));
+  return complete_switch(job, placement.journal());
+}
+
+// Returns the paths that changed.
+std::vector<std::string> place(Job& job, ReleaseDownload& steps, Scrutiny scrutiny, const std::string& action,
+                               const ChangeState& change) {
+  Install& install = job.install();
+  const Site site = Site::of(install.paths());
+  finish_locked(job);
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    Placement placement = plan(job, steps, scrutiny);
+    std::vector<std::string> changes = placement.changes();
+    if (!changes.empty()) {
+      if (apply(job, steps, placement, action, change)) return changes;
+      continue;
+    }
+    if (is_plain(install) || !placement.journal().entries.empty() || os::info(site.record())) {
+      install.store().sync();
+      save_record(site, placement.journal());
+    }
+    install.change_state([&](InstallState& state) {
+      change(state);
+      state.switching.reset();
+    });
+    tidy(site);
+    return {};
+  }
+  fail(Fault::busy, "another program keeps changing the files in {}; close it and run 'sprout update'", site.root);
+}
+
+// A store install has few real files, and cannot start without them.
+bool look_untouched(const Site& site) {
+  const PlacedFiles placed = load_placed(site.record()).value_or(PlacedFiles());
+  return std::ranges::all_of(placed.entries, [&](const PlacedEntry& entry) {
+    const std::optional<os::FileInfo> info = os::info(site.at(entry.path));
+    if (!info || info->kind != entry.kind) return false;
+    return entry.kind != os::FileKind::file || (entry.stamp.vouches_for(*info) && entry.stamp.mode == info->mode);
+  });
+}
+
+void list_left(const Site& site, const std::string& folder, std::vector<std::string>& left) {
+  const std::vector<std::string> names = os::list(site.at(folder));
+  if (names.empty() && !folder.empty()) left.push_back(folder);
+  for (const std::string& name : names) {
+    const std::string path = join(folder, name);
+    if (path == kOwnFolder) continue;
+    const std::optional<os::FileInfo> info = os::info(site.at(path));
+    const bool open = info && info->kind == os::FileKind::folder && (info->mode & Ground::kToRead) == Ground::kToRead;
+    open ? list_left(site, path, left) : left.push_back(path);
+  }
+}
+
+}  // namespace
+
+void place_release(Job& job, ReleaseDownload& steps, const std::string& action, const ChangeState& change) {
+  place(job, steps, Scrutiny::stamps, action, change);
+}
+
+void finish_switch(Job& job) {
+  if (!job.install().state().switching) return;
+  const auto changing = job.lock_changes();
+  finish_locked(job);
+}
+
+bool is_placed(const Install& install, const Hash& release) {
+  const InstallState state = install.state();
+  if (state.switching) return false;
+  const std::optional<PlacedSummary> summary = load_placed_summary(Site::of(install.paths()).record());
+  if (summary) return summary->release == release && summary->selection == selection_checksum(install);
+  return !is_plain(install) && state.current && install.open(state.current->ref.layout)->release().on_disk_files == 0;
+}
+
+void ready_real_files(Job& job, const ReleaseRef& ref) {
+  Install& install = job.install();
+  const Site site = Site::of(install.paths());
+  const auto is_ready = [&] {
+    const std::optional<PlacedSummary> summary = load_placed_summary(site.record());
+    if (!summary) return is_placed(install, ref.release);
+    // A new choice of tags waits for `update`.
+    return !install.state().switching && summary->release == ref.release && (is_plain(install) || look_untouched(site));
+  };
+  finish_switch(job);
+  if (is_ready()) return;
+  const auto changing = job.lock_changes();
+  const InstallState state = install.state();
+  // The launcher asks again if an update has overtaken it.
+  if (is_ready() || (state.current->ref != ref && !(state.fallback && state.fallback->ref == ref))) return;
+  ReleaseDownload steps(job, install.open(ref.layout), kRank);
+  place(job, steps, Scrutiny::stamps, "Restoring", [](InstallState&) {});
+}
+
+std::vector<std::string> mend_real_files(Job& job) {
+  Install& install = job.install();
+  const auto changing = job.lock_changes();
+  ReleaseDownload steps(job, install.open(current_release(install.paths(), install.state()).ref.layout), kRank);
+  return place(job, steps, Scrutiny::bytes, "Repairing", [](InstallState&) {});
+}
+
+std::vector<std::string> remove_real_files(const InstallPaths& paths) {
+  const Site site = Site::of(paths);
+  const os::File no_game(paths.play_lock(), os::Open::edit_or_create);
+  if (!no_game.try_lock(os::Lock::exclusive)) fail(Fault::busy, "the game in {} is running; close it first", site.root);
+  // In the middle of a switch, a file may be either release's, or be half patched.
+  if (std::optional<PlacedFiles> journal = load_placed(site.journal()); journal && load_state(paths).switching) {
+    carry_out(site, *journal, [](const std::string&) {});
+  }
+  tidy(site);
+  remove_placed(site, load_placed(site.record()).value_or(PlacedFiles()));
+  os::remove(site.record());
+  std::vector<std::string> left;
+  list_left(site, "", left);
+  std::ranges::sort(left);
+  return left;
+}
+
+}  // namespace sprout::downloader
