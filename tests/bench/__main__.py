@@ -31,6 +31,8 @@ def parse(known: dict[str, ModuleType]) -> argparse.Namespace:
     parser.add_argument("names", nargs="*", metavar="NAME", help="the benchmarks to run; all by default")
     parser.add_argument("--short", action="store_true", help="take fewer samples and leave out slow peers")
     parser.add_argument("--work", type=Path, help="keep builds and repos in this folder, and reuse those it holds")
+    parser.add_argument("--hdiffz", type=Path, metavar="PATH", help="HDiffPatch's program, to compare patches with")
+    parser.add_argument("--huge-file-gb", type=float, default=8.0, metavar="N", help="the size for huge-file")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     for name in set(arguments.names) - set(known):
@@ -66,7 +68,7 @@ def main() -> int:
     arguments = parse(known)
     chosen = {name: known[name] for name in arguments.names or known}
     if arguments.isolated:
-        return measure(chosen, Bench(arguments.work.resolve(), arguments.short))
+        return measure(chosen, Bench(arguments))
     for module in chosen.values():
         module.prepare()
     CACHE.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 """What every benchmark uses: programs, scratch folders and the printing of figures."""
 
+import argparse
 import contextlib
 import os
 import shlex
@@ -70,12 +71,13 @@ def progress(text: str) -> None:
 
 
 class Bench:
-    def __init__(self, work: Path, short: bool) -> None:
-        self.work = work  # for what several benchmarks share
-        self.short = short
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.work: Path = options.work.resolve()  # for what several benchmarks share
+        self.short: bool = options.short
         self.missed: list[str] = []
         self._scope = contextlib.ExitStack()
-        work.mkdir(parents=True, exist_ok=True)
+        self.work.mkdir(parents=True, exist_ok=True)
         RESULTS.mkdir(parents=True, exist_ok=True)
         LOG.write_text("")
 
@@ -101,6 +103,6 @@ class Bench:
         self._judge(name, "yes" if holds else "no", "yes", holds)
 
     def _judge(self, name: str, value: str, target: str, met: bool) -> None:
-        print(f"  {name:<58}{value:>14}   target: {target:<17}{'met' if met else 'MISSED'}", flush=True)
+        print(f"  {name:<58}{value:>14}   target: {target:<19}{'met' if met else 'MISSED'}", flush=True)
         if not met:
             self.missed.append(name)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,3 +43,9 @@ def downloader_of(install: Path) -> int:
             if words[0].endswith(b"sproutd") and bytes(install) in words:
                 return int(command.parent.name)
     raise Failure(f"no sproutd runs for {install}")
+
+
+def private_memory(process: int) -> int:
+    """Its own pages, resident or swapped; not the files and shared memory that it maps."""
+    status = Path(f"/proc/{process}/status").read_text()
+    return 1024 * sum(map(int, re.findall(r"^(?:RssAnon|VmSwap):\s*(\d+)", status, re.MULTILINE)))

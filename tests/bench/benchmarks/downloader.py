@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import re
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from bench import supertuxkart
 from bench.harness import ROOT, Bench, call, sprout, wait_until
-from bench.installs import Published, downloader_of, is_complete, mounted
+from bench.installs import Published, downloader_of, is_complete, mounted, private_memory
 from bench.sdk import Game
 from bench.servers import nginx
 
@@ -21,12 +20,6 @@ IDLE_SECONDS = 10
 def prepare() -> None:
     supertuxkart.prepare()
     call("ninja", "-C", ROOT / "build", "round_trip_bench")
-
-
-def private_memory(process: int) -> int:
-    """Its own pages, resident or swapped; not the files and shared memory that it maps."""
-    status = Path(f"/proc/{process}/status").read_text()
-    return 1024 * sum(map(int, re.findall(r"^(?:RssAnon|VmSwap):\s*(\d+)", status, re.MULTILINE)))
 
 
 def cpu_seconds(process: int) -> float:
