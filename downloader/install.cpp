@@ -1,13 +1,28 @@
 #include "downloader/install.hpp"
 
+#include "core/log/log.hpp"
 #include "core/os/process.hpp"
 
 namespace sprout::downloader {
+namespace {
+
+// Without a state, `sprout install` makes a new one, and finds the store's chunks still there.
+InstallState load_sound_state(const InstallPaths& paths) {
+  try {
+    return load_state(paths);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::corrupt) throw;
+    log_error("{}", error.what());
+    return {};
+  }
+}
+
+}  // namespace
 
 Install::Install(InstallPaths paths, std::function<void()> changed)
     : paths_(std::move(paths)),
       changed_(std::move(changed)),
-      state_(load_state(paths_)),
+      state_(load_sound_state(paths_)),
       store_(paths_.store()),
       fetcher_(store_, downloads_),
       downloads_(std::make_unique<HttpSource>([this] { return origin(); }), changed_) {}

@@ -30,6 +30,9 @@ class Install {
   // Held while the current release, the real files or the trust record change.
   std::timed_mutex& change_mutex() { return change_mutex_; }
 
+  // Held while a release is added to the install, and while the chunks that no release needs are removed.
+  std::mutex& releases_mutex() { return releases_mutex_; }
+
   // How much of a complete install is here: the last count, plus what was stored since.
   Completion completion() const;
   void set_completion(Completion counted);
@@ -40,6 +43,7 @@ class Install {
   mutable std::mutex mutex_;
   std::mutex save_mutex_;
   std::timed_mutex change_mutex_;
+  std::mutex releases_mutex_;
   InstallState state_;
   Completion counted_;
   uint64_t stored_when_counted_ = 0;

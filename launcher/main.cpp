@@ -13,5 +13,6 @@ int main(int argc, char** argv) {
   add_cat(program);
   add_export(program);
   add_stop(program);
+  add_upkeep(program);
   return program.run(argc, argv);
 }

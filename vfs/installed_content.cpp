@@ -1,4 +1,5 @@
 #include "core/format/json.hpp"
+#include "core/install/use_log.hpp"
 #include "ipc/daemon.hpp"
 #include "vfs/installed.hpp"
 
@@ -40,6 +41,7 @@ class InstalledContent final : public Content {
 
   std::unique_ptr<File> open(std::string_view path, const Wait& wait) const override {
     const Entry entry = expect(os::FileKind::file, path, wait);
+    if (UseLog::covers(entry)) uses_.note(entry);
     return std::make_unique<InstalledFile>(*client_, store_, release_, entry, previous(entry), installed_.activated);
   }
 
@@ -123,6 +125,7 @@ class InstalledContent final : public Content {
   StoreReader store_;
   ReadableRelease release_;
   std::vector<std::unique_ptr<ReadableRelease>> older_;
+  mutable UseLog uses_{paths_};
   mutable std::once_flag counted_;
   std::unique_ptr<ipc::Client> client_;
 };

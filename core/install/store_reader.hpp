@@ -38,6 +38,7 @@ class StoreReader {
   PageLoader present_page_loader() const;
   // Opens the files afresh, for when they were deleted and made again behind sproutd's back.
   void reopen() const;
+  void release_segments() const { segments_.release(); }
 
  private:
   static constexpr uint64_t kShortMask = (uint64_t{1} << 8 * kShortHashSize) - 1;

@@ -42,7 +42,8 @@ class Http::Transfer {
  public:
   Transfer(Handles& handles, Get get, OnBytes on_bytes, OnEnd on_end)
       : multi_(handles.multi.get()), get_(std::move(get)), on_bytes_(std::move(on_bytes)), on_end_(std::move(on_end)) {
-    set(CURLOPT_URL, get_.url.c_str());
+    // Without a scheme libcurl would guess one, and take the object's folder for a host.
+    if (parse_url(get_.url)) set(CURLOPT_URL, get_.url.c_str());
     set(CURLOPT_SHARE, handles.lanes.at(static_cast<size_t>(get_.lane)).get());
     set(CURLOPT_PROTOCOLS_STR, "http,https");
     set(CURLOPT_REDIR_PROTOCOLS_STR, get_.url.starts_with("https") ? "https" : "http,https");
@@ -195,7 +196,8 @@ void Http::poll(std::optional<Clock::time_point> deadline) {
   int count = 0;
   curl_multi_perform(multi, &count);
   while (const CURLMsg* message = curl_multi_info_read(multi, &count)) {
-    const auto ended = std::ranges::find_if(transfers_, [&](auto& item) { return item.second->owns(message->easy_handle); });
+    const auto ended =
+        std::ranges::find_if(transfers_, [&](auto& item) { return item.second->owns(message->easy_handle); });
     transfers_.extract(ended).mapped()->finish(message->data.result);
   }
 }
@@ -206,8 +208,9 @@ std::string check_repo_url(const std::string& url) {
   const auto parsed = parse_url(url);
   const std::string scheme = parsed ? url_part(parsed.get(), CURLUPART_SCHEME).value_or("") : "";
   if (scheme != "http" && scheme != "https") {
-    fail(Fault::invalid, "the repo's address must be an http:// or https:// URL, with %20 for a space; "
- "'sprout-ops serve' serves a folder");
+    fail(Fault::invalid,
+         "the repo's address must be an http:// or https:// URL, with %20 for a space; "
+         "'sprout-ops serve' serves a folder");
   }
   if (url_part(parsed.get(), CURLUPART_QUERY) || url_part(parsed.get(), CURLUPART_FRAGMENT)) {
     fail(Fault::invalid, "the repo's address may hold no '?' or '#'; write them in a name as %3F and %23");

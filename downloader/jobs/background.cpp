@@ -2,6 +2,7 @@
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/switch_release.hpp"
+#include "downloader/upkeep/reclaim.hpp"
 
 namespace sprout::downloader {
 namespace {
@@ -33,6 +34,8 @@ void fill(Job& job, std::shared_ptr<OpenRelease> release, FillPolicy policy) {
   if (policy != FillPolicy::all) return;
   steps.fetch_trees();
   fill_stand_ins(steps, job.install().store().reader());
+  const uint64_t quota = load_settings(job.install().paths()).quota;
+  if (quota != 0 && steps.cost(steps.selected(Depth::fill)).disk + store_size(job.install()) > quota) return;
   steps.fetch(steps.selected(Depth::fill), Urgency::fill);
 }
 
@@ -48,6 +51,7 @@ void fill_all(Job& job, const std::shared_ptr<OpenRelease>& playing) {
     if (playing->ref() != state.current->ref) fill(job, install.open(state.current->ref.layout), policy);
     recount(install);
     if (install.state().current->complete) job.tell("The install is complete.");
+    reclaim(install, Reclaim::cheaply, job.stop());
   }
   if (policy != FillPolicy::all || state.held) return;
   for (const std::optional<ReleaseRef>& ahead : {state.live, state.upcoming}) {

@@ -98,8 +98,9 @@ void remember_channel(Install& install, const Trust& trust, const Channel& chann
 Channel check_channel(Job& job, net::TimeLimit limit) {
   Install& install = job.install();
   Trust trust = load_trust(install.paths());
-  if (trust.keys.empty()) {
-    fail(Fault::untrusted, "{} has no trusted key; run 'sprout install' on it with --trust", install.paths().root());
+  if (trust.keys.empty() || install.origin().url.empty()) {
+    fail(Fault::untrusted, "{} has lost its address or its key; run 'sprout install' on it again",
+         install.paths().root());
   }
   Channel channel = fetch_channel(job, install.origin(), install.state().channel, trust, limit);
   remember_channel(install, trust, channel);
@@ -107,6 +108,7 @@ Channel check_channel(Job& job, net::TimeLimit limit) {
 }
 
 std::shared_ptr<OpenRelease> obtain_release(Job& job, const ReleaseRef& ref) {
+  const std::lock_guard adding(job.install().releases_mutex());
   obtain_document(job, release_object(ref.version), ref.release);
   obtain_document(job, layout_object(ref), ref.layout);
   std::shared_ptr<OpenRelease> release = job.install().open(ref.layout);

@@ -4,9 +4,21 @@ namespace sprout::downloader {
 
 Json run_job(Job& job) {
   static const std::map<std::string, Json (*)(Job&)> jobs = {
-      {"background", &background_job}, {"check", &check_job},       {"export", &export_job},
-      {"install", &install_job},       {"prefetch", &prefetch_job}, {"prepare", &prepare_job},
-      {"rollback", &rollback_job},     {"status", &status_job},     {"update", &update_job},
+      // clang-format off
+      {"background", &background_job},
+      {"check", &check_job},
+      {"clean", &clean_job},
+      {"export", &export_job},
+      {"install", &install_job},
+      {"prefetch", &prefetch_job},
+      {"prepare", &prepare_job},
+      {"quota", &quota_job},
+      {"repair", &repair_job},
+      {"rollback", &rollback_job},
+      {"status", &status_job},
+      {"uninstall", &uninstall_job},
+      {"update", &update_job},
+      // clang-format on
   };
   const auto name = job.arguments().at("job").get<std::string>();
   const auto found = jobs.find(name);

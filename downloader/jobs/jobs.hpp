@@ -21,6 +21,14 @@ Json background_job(Job& job);
 Json prefetch_job(Job& job);
 // out. Writes the whole current release there as plain files.
 Json export_job(Job& job);
+// Checks every byte that is here, and gets again what is damaged.
+Json repair_job(Job& job);
+// Frees all the space that the current release does not need.
+Json clean_job(Job& job);
+// Evicts what is over the quota.
+Json quota_job(Job& job);
+// Removes the real files; the launcher removes the rest once sproutd has ended.
+Json uninstall_job(Job& job);
 // What is installed, with no use of the network.
 Json status_job(Job& job);
 

@@ -1,3 +1,4 @@
+#include "core/install/use_log.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/release_download.hpp"
 
@@ -17,11 +18,13 @@ Json prefetch_job(Job& job) {
 
   if (top->path().empty()) steps.fetch_trees();
   const PackIndex index = steps.release().index(steps.loader());
+  UseLog uses(job.install().paths());
   std::vector<LocatedChunk> chunks;
   std::vector<std::string> folders;
   const auto add = [&](const Entry& entry) {
     if (entry.kind == os::FileKind::folder) folders.push_back(entry.path());
     if (entry.kind == os::FileKind::file && (tag.empty() || std::ranges::count(entry.tag_list(), tag) > 0)) {
+      if (UseLog::covers(entry)) uses.note(entry);
       index.locate(manifest, entry, 0, kWholeFile, chunks);
     }
   };

@@ -5,6 +5,9 @@
 
 namespace sprout::downloader {
 
+// A player who waits at a command comes before background fill, and after a running game.
+inline constexpr Rank kCommandRank{Urgency::predicted, Priority::boot};
+
 // What getting some chunks would take.
 struct Cost {
   uint64_t size = 0;      // of the chunks, decoded

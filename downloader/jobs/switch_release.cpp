@@ -7,9 +7,6 @@
 namespace sprout::downloader {
 namespace {
 
-// A player who waits at a command comes before background fill, and after a running game.
-constexpr Rank kCommandRank{Urgency::predicted, Priority::boot};
-
 void download(ReleaseDownload& steps, Depth depth, const std::string& action) {
   if (depth != Depth::boot || steps.release().layout().trees_in_boot_set) steps.fetch_trees();
   if (depth == Depth::boot) {

@@ -3,6 +3,7 @@
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/switch_release.hpp"
+#include "downloader/upkeep/reclaim.hpp"
 
 // The jobs that choose which release is current.
 namespace sprout::downloader {
@@ -35,6 +36,7 @@ Json follow(Job& job, const Channel& channel, Depth depth) {
   if (!before.current || before.current->ref != live || before.held ||
       (depth != Depth::boot && before.mode == InstallMode::store) || !is_placed(install, live.release)) {
     switch_release(job, live, channel.sequence, depth, Switch::update);
+    reclaim(install, Reclaim::cheaply, job.stop());
   }
   return outcome(install, before, downloaded);
 }

@@ -30,7 +30,8 @@ struct Sources {
 };
 
 // The cheapest way to get each of the missing chunks, which may repeat: a delta if it is `usable` (its bases are here)
-// and smaller than the missing chunks that it rebuilds, and otherwise the chunk. So it never costs more than the chunks.
+// and smaller than the missing chunks that it rebuilds, and otherwise the chunk. So it never costs more than the
+// chunks.
 Sources choose_sources(std::span<const LocatedChunk> missing, const DeltaCatalog& catalog,
                        const std::function<bool(const Delta&)>& usable);
 

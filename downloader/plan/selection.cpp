@@ -12,7 +12,8 @@ Selection::Selection(const Release& release, const Settings& settings)
       skipped_(settings.skipped_tags.begin(), settings.skipped_tags.end()) {
   // Choosing "lang:de" says that the other languages are not wanted.
   for (const std::string& tag : chosen_) {
-    if (const size_t colon = tag.find(':'); colon != std::string::npos) optional_.push_back(tag.substr(0, colon) + ":*");
+    if (const size_t colon = tag.find(':'); colon != std::string::npos)
+      optional_.push_back(tag.substr(0, colon) + ":*");
   }
 }
 

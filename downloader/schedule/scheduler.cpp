@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 
 constexpr size_t kUrgentTransfers = 6;
 constexpr size_t kBackgroundTransfers = 4;
-constexpr uint64_t kMaxGap = 4'000;        // cheaper to download than to ask around
+constexpr uint64_t kMaxGap = 4'000;           // cheaper to download than to ask around
 constexpr uint64_t kNeighbourBytes = 32'000;  // of other wants, that ride along on each side
 constexpr uint64_t kMinSlice = 128'000;
 constexpr uint64_t kFastLine = 2'000'000;  // bytes a second, above which one connection may not fill it
@@ -190,7 +190,8 @@ bool Scheduler::has_blocked_read() const { return blocked_bytes_ > 0; }
 void Scheduler::give_way(Decisions& decisions) {
   if (!std::exchange(wants_changed_, false)) return;
   const uint64_t unnoticed = meter_.bytes_in(kUnnoticed);
-  const auto asked = std::ranges::find_if(order_, [](const Order& order) { return !is_blocked(std::get<Rank>(order)); });
+  const auto asked =
+      std::ranges::find_if(order_, [](const Order& order) { return !is_blocked(std::get<Rank>(order)); });
   for (const auto& [id, running] : running_) {
     const bool needed = std::ranges::any_of(running.transfer.pieces, [&](auto& at) { return pieces_.contains(at); });
     const bool outranked = !running.transfer.urgent && !running.owed &&
@@ -220,7 +221,8 @@ void Scheduler::start_background(Clock::time_point now, Decisions& decisions) {
   for (const auto& [rank, turn, id] : order_) {
     do {
       const bool line_has_room = remaining_bytes(false) <= meter_.bytes_in(kOverlap);
-      if (running_count(false) >= kBackgroundTransfers || !(line_has_room || (rank == best && rate() > kFastLine))) return;
+      if (running_count(false) >= kBackgroundTransfers || !(line_has_room || (rank == best && rate() > kFastLine)))
+        return;
     } while (start(id, false, now, decisions));
   }
 }
@@ -231,7 +233,8 @@ void Scheduler::start_owed(Clock::time_point now, Decisions& decisions) {
   if (now >= next_owed_turn_) {
     std::optional<WantId> oldest;
     for (const auto& [id, want] : wants_) {
-      if (is_asked_for(want.rank) && !want.all_sent && (!oldest || want.served < wants_.at(*oldest).served)) oldest = id;
+      if (is_asked_for(want.rank) && !want.all_sent && (!oldest || want.served < wants_.at(*oldest).served))
+        oldest = id;
     }
     next_owed_turn_ = (oldest ? wants_.at(*oldest).served : now) + kPatience;
     if (now >= next_owed_turn_) next_owed_turn_ = now + (start(*oldest, true, now, decisions) ? kPatience : 0s);

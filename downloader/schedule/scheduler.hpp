@@ -64,8 +64,8 @@ class Scheduler {
     Rank rank;
     std::vector<Location> pieces;
     size_t remaining = 0;
-    size_t first_open = 0;   // those before it have landed
-    bool all_sent = false;   // none is queued
+    size_t first_open = 0;  // those before it have landed
+    bool all_sent = false;  // none is queued
     Clock::time_point served;
   };
   struct Running {

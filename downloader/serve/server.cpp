@@ -2,6 +2,7 @@
 
 #include "core/log/log.hpp"
 #include "downloader/jobs/job.hpp"
+#include "downloader/upkeep/reclaim.hpp"
 
 namespace sprout::downloader {
 namespace {
@@ -14,6 +15,8 @@ constexpr auto kFirstClientLimit = 3s;
 constexpr auto kGaugeInterval = 100ms;
 constexpr size_t kMaxOpenRequests = 200'000;
 constexpr size_t kMaxJobs = 1000;
+constexpr uint64_t kQuotaStep = 8'000'000;
+constexpr uint64_t kNoClient = UINT64_MAX;
 constexpr size_t kMaxBacklog = 32'000'000;
 
 }  // namespace
@@ -43,6 +46,11 @@ Server::~Server() {
     client.reading.reset();
   }
   jobs_.clear();
+  try {
+    if (install_ && install_->fetcher().stored_bytes() > 0) reclaim(*install_, Reclaim::to_quota, {});
+  } catch (const std::exception& error) {
+    log_error("{}", error.what());
+  }
   install_.reset();
 }
 
@@ -67,8 +75,17 @@ void Server::run() {
       receive(event.id);
     }
     inbox_.run();
-    if (due != Clock::time_point() && Clock::now() >= due) publish_gauges();
+    if (due == Clock::time_point() || Clock::now() < due) continue;
+    publish_gauges();
+    watch_quota();
   }
+}
+
+void Server::watch_quota() {
+  const uint64_t stored = install().fetcher().stored_bytes();
+  if (stored - stored_at_quota_check_ < kQuotaStep || jobs_.size() >= kMaxJobs) return;
+  stored_at_quota_check_ = stored;
+  start_job(kNoClient, {.text = R"({"job": "quota"})"});
 }
 
 void Server::publish_gauges() {
@@ -176,6 +193,7 @@ void Server::start_job(uint64_t client, const Request& request) {
     }
     inbox_.post([this, thread] { jobs_.erase(thread); });
   });
+  if (client == kNoClient) return;
   clients_.at(client).open[request.id] = {
       nullptr, [source = thread->get_stop_source()](void*) mutable { source.request_stop(); }};
 }

@@ -37,6 +37,7 @@ class Server {
   void start_job(uint64_t client, const ipc::Request& request);
   void reply(uint64_t client, const ipc::Reply& reply);
   void publish_gauges();
+  void watch_quota();
   Install& install();
 
   std::unique_ptr<ipc::Listener> listener_;
@@ -46,6 +47,7 @@ class Server {
   std::optional<Install> install_;
   std::optional<Error> failure_;  // why the install did not open
   std::list<std::jthread> jobs_;
+  uint64_t stored_at_quota_check_ = 0;
   bool stopping_ = false;
 };
 

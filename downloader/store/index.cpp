@@ -42,9 +42,12 @@ class Statement {
   Statement& operator=(const Statement&) = delete;
   ~Statement() { sqlite3_finalize(statement_); }
 
-  void run(std::initializer_list<uint64_t> values) {
+  void bind(std::initializer_list<uint64_t> values) {
     int parameter = 0;
     for (const uint64_t value : values) sqlite3_bind_int64(statement_, ++parameter, static_cast<int64_t>(value));
+  }
+  void run(std::initializer_list<uint64_t> values) {
+    bind(values);
     step();
     sqlite3_reset(statement_);
   }
@@ -112,10 +115,10 @@ std::map<uint32_t, uint64_t> Index::lengths() const {
   return result;
 }
 
-void Index::each(const std::function<void(const Row&)>& visit) const {
-  for (Statement query(database_.get(), "SELECT place, head FROM chunks"); query.step();) {
-    visit({Place::unpack(query.column(0)), query.column(1)});
-  }
+void Index::each(const std::function<void(const Row&)>& visit, std::optional<uint32_t> segment) const {
+  Statement query(database_.get(), "SELECT place, head FROM chunks WHERE place BETWEEN ? AND ? ORDER BY place");
+  query.bind({Place{segment.value_or(0), 0}.packed(), Place{segment.value_or(INT32_MAX), UINT32_MAX}.packed()});
+  while (query.step()) visit({Place::unpack(query.column(0)), query.column(1)});
 }
 
 uint64_t Index::count() const { return single(database_.get(), "SELECT count(*) FROM chunks"); }

@@ -35,7 +35,8 @@ class Index {
   void apply(const Change& change);
   std::map<uint32_t, uint64_t> lengths() const;
   uint64_t count() const;
-  void each(const std::function<void(const Row&)>& visit) const;
+  // In order of place.
+  void each(const std::function<void(const Row&)>& visit, std::optional<uint32_t> segment = {}) const;
   // Rises with each change. A chunk table with this seal is up to date.
   uint64_t generation() const;
   // The highest segment number ever used, since a reader may still map a removed one.

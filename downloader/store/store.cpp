@@ -31,6 +31,17 @@ void Store::begin_change() {
   if (pending_.empty()) changed_.notify_all();
 }
 
+void Store::erase(uint64_t head, Place place) {
+  begin_change();
+  parts_.table.replace(head, place, std::nullopt);
+  pending_.erased.push_back(place);
+}
+
+void Store::forget(const Held& chunk) {
+  const Lock lock(mutex_);
+  erase(chunk.head, chunk.place);
+}
+
 bool Store::check_locked(const Hash& hash) {
   bool intact = false;
   parts_.table.find(hash.head(), ~uint64_t{0}, [&](Place place) {
@@ -39,9 +50,7 @@ bool Store::check_locked(const Hash& hash) {
       return intact = found->record.header.hash == hash;
     }
     log_error("a chunk in segment {} is damaged, and will be fetched again", place.segment);
-    begin_change();
-    parts_.table.replace(hash.head(), place, std::nullopt);
-    pending_.erased.push_back(place);
+    erase(hash.head(), place);
     return false;
   });
   return intact;
@@ -59,9 +68,14 @@ void Store::open_segment() {
   folder_changed_ = true;
 }
 
+void Store::close_segment() {
+  segment_file_.reset();
+  segment_size_ = kSegmentSize;
+}
+
 Place Store::append(ByteView record) {
   if (segment_size_ + record.size() > kSegmentSize) {
-    segment_file_.reset();
+    close_segment();
     segment_size_ = 0;
     ++segment_;
     changed_.notify_all();

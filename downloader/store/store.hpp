@@ -32,12 +32,30 @@ class Store {
   // Makes all that was put durable.
   void sync();
 
+  struct Held {
+    uint64_t head;  // Hash::head
+    Place place;
+    uint32_t length;  // up to the next record that is in use
+  };
+  struct Segment {
+    uint32_t number;
+    uint64_t size;
+    std::vector<Held> chunks;
+  };
+  // What is here, oldest first, without reading any of it.
+  std::vector<Segment> inventory();
+  void forget(const Held& chunk);
+  // Copies the chunks that `keep` accepts to the newest segment, and removes this one. Readers miss none of them.
+  void rewrite(uint32_t segment, const std::function<bool(uint64_t head)>& keep);
+
  private:
   using Lock = std::unique_lock<std::mutex>;
 
   bool check_locked(const Hash& hash);
   Place append(ByteView record);
   void open_segment();
+  void close_segment();
+  void erase(uint64_t head, Place place);
   void begin_change();
   void grow_table();
   void sync_in_background(const std::stop_token& stop);

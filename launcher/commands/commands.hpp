@@ -16,6 +16,7 @@ void add_servers(cli::Program& program);
 void add_status(cli::Program& program);
 void add_stop(cli::Program& program);
 void add_update(cli::Program& program);
+void add_upkeep(cli::Program& program);
 
 // The arguments of a command that takes only the install's folder.
 struct FolderArgument {

@@ -69,6 +69,9 @@ cli::Result config(const Arguments& arguments) {
   if (!arguments.value.empty()) {
     set(settings, paths, arguments.name, arguments.value);
     save(paths, settings);
+    // Both change what a complete install is, or may hold.
+    if (arguments.name.ends_with("tags")) Session(paths).run({{"job", "status"}});
+    if (arguments.name == "quota") Session(paths).run({{"job", "quota"}});
   }
   cli::Result result;
   for (const auto& [name, value] : show(settings)) {

@@ -4,30 +4,18 @@
 #include <random>
 #include <set>
 
-#include "core/crypto/sha256.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/stored_tree.hpp"
 
 namespace sprout {
 namespace {
 
 using Records = std::map<Bytes, Bytes>;
 
-struct Stored {
-  explicit Stored(const Records& records) {
-    TreeWriter writer(&sha256, [&](ByteView pack) { return packs.emplace(pack_id(pack), pack).first->first; });
-    for (const auto& [key, value] : records) writer.add(key, value);
-    root = writer.finish();
-  }
-
-  PageLoader loader() {
-    return [this](const LocatedChunk& page) {
-      ++loads;
-      Bytes bytes(page.chunk.size, '\0');
-      const Location& where = page.location;
-      EXPECT_TRUE(decode_chunk(ByteView(packs.at(where.pack)).substr(where.offset, where.wire_size), bytes));
-      return bytes;
-    };
-  }
+struct Stored : test::StoredTree {
+  explicit Stored(const Records& records)
+      : StoredTree([&](TreeWriter& writer) {
+          for (const auto& [key, value] : records) writer.add(key, value);
+        }) {}
 
   std::set<Hash> pages() {
     std::set<Hash> hashes;
@@ -36,10 +24,6 @@ struct Stored {
     });
     return hashes;
   }
-
-  std::map<PackId, Bytes> packs;
-  TreeRoot root;
-  size_t loads = 0;
 };
 
 Records random_records(size_t count, uint64_t seed) {

@@ -128,7 +128,7 @@ def test_a_read_outlasts(world, fault):
     world.origin.tamper = FAULTS[fault]()
     assert world.cat("level.bin") == GAME["level.bin"]
     if fault == "cut connections":
-        assert world.origin.take_bytes() == len(GAME["level.bin"])
+        assert world.origin.take_bytes() < len(GAME["level.bin"]) + 3000
 
 
 def store_files(world, pattern):

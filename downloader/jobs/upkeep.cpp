@@ -1,0 +1,97 @@
+#include <unordered_set>
+
+#include "core/crypto/sha256.hpp"
+#include "downloader/apply/real_files.hpp"
+#include "downloader/jobs/channel_check.hpp"
+#include "downloader/jobs/jobs.hpp"
+#include "downloader/jobs/switch_release.hpp"
+#include "downloader/upkeep/kept_releases.hpp"
+#include "downloader/upkeep/reclaim.hpp"
+
+// The jobs that check and tidy what is installed.
+namespace sprout::downloader {
+namespace {
+
+bool is_sound(const StoreReader& reader, const Store::Held& chunk) {
+  const auto found = reader.at(chunk.place);
+  if (!found || !found->record.is_intact() || found->record.header.hash.head() != chunk.head) return false;
+  Bytes bytes(found->record.header.size, '\0');
+  return decode_chunk(found->record.stored, bytes) && sha256(bytes) == found->record.header.hash;
+}
+
+// Returns the heads of the chunks that it dropped.
+std::unordered_set<uint64_t> drop_damaged_chunks(Job& job) {
+  Store& store = job.install().store();
+  const uint64_t total = store_size(job.install());
+  uint64_t checked = 0;
+  std::unordered_set<uint64_t> damaged;
+  for (const Store::Segment& segment : store.inventory()) {
+    job.check_stop();
+    for (const Store::Held& chunk : segment.chunks) {
+      if (is_sound(store.reader(), chunk)) continue;
+      store.forget(chunk);
+      damaged.insert(chunk.head);
+    }
+    job.progress("Checking", checked += segment.size, total);
+  }
+  return damaged;
+}
+
+Json reclaim_job(Job& job, Reclaim how) {
+  const uint64_t before = store_size(job.install());
+  reclaim(job.install(), how, job.stop());
+  const uint64_t after = store_size(job.install());
+  return {{"freed", before - std::min(before, after)}, {"size", after}};
+}
+
+}  // namespace
+
+Json repair_job(Job& job) {
+  Install& install = job.install();
+  finish_switch(job);
+  const InstallState state = install.state();
+  const InstalledRelease& current = current_release(install.paths(), state);
+  const uint64_t downloaded = install.downloads().figures().downloaded;
+  const std::unordered_set<uint64_t> damaged = drop_damaged_chunks(job);
+  ReleaseDownload steps(job, obtain_release(job, current.ref), kCommandRank);
+  if (state.mode == InstallMode::store) {
+    steps.fetch(steps.staged(Stage::boot), kCommandRank);
+    if (current.complete || !damaged.empty()) steps.fetch_trees();
+    if (current.complete) steps.fetch(steps.selected(Depth::fill), kCommandRank.urgency);
+    if (!damaged.empty()) {
+      steps.each_batch([](const Entry&) { return 0; },
+                       [&](std::vector<LocatedChunk> chunks) {
+                         std::erase_if(chunks, [&](const LocatedChunk& located) {
+                           return !damaged.contains(located.chunk.hash.head());
+                         });
+                         steps.fetch(std::move(chunks), kCommandRank);
+                       });
+    }
+  }
+  const std::vector<std::string> mended = mend_real_files(job);
+  install.store().sync();
+  recount(install);
+  return {{"damaged_chunks", damaged.size()},
+          {"mended_files", mended},
+          {"downloaded", install.downloads().figures().downloaded - downloaded}};
+}
+
+Json clean_job(Job& job) {
+  recount(job.install());
+  return reclaim_job(job, Reclaim::fully);
+}
+
+Json quota_job(Job& job) { return reclaim_job(job, Reclaim::to_quota); }
+
+Json uninstall_job(Job& job) {
+  Install& install = job.install();
+  finish_switch(job);
+  const auto changing = job.lock_changes();
+  if (any_release_pinned(install.paths())) {
+    fail(Fault::busy, "{} is in use; close the game, and any mount or update, and run it again",
+         install.paths().root());
+  }
+  return {{"kept", remove_real_files(install.paths())}};
+}
+
+}  // namespace sprout::downloader

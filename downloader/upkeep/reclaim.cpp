@@ -1,0 +1,138 @@
+#include "downloader/upkeep/reclaim.hpp"
+
+#include "core/install/use_log.hpp"
+#include "downloader/plan/selection.hpp"
+#include "downloader/upkeep/kept_releases.hpp"
+
+namespace sprout::downloader {
+namespace {
+
+// Each chunk in the store, by Hash::head, with how dear it is.
+class Worth {
+ public:
+  static constexpr int64_t kDead = -1;
+  static constexpr int64_t kNeeded = INT64_MAX;  // between the two: when an evictable file last used it
+
+  explicit Worth(const std::vector<Store::Segment>& segments) {
+    for (const Store::Segment& segment : segments) {
+      for (const Store::Held& chunk : segment.chunks) chunks_.push_back({chunk.head, kDead, chunk.length});
+    }
+    std::ranges::sort(chunks_, {}, &Chunk::head);
+  }
+
+  void raise(const Hash& hash, int64_t worth) {
+    for (Chunk& chunk : std::ranges::equal_range(chunks_, hash.head(), {}, &Chunk::head))
+      chunk.worth = std::max(chunk.worth, worth);
+  }
+  // A chunk that arrived after the inventory was just asked for.
+  int64_t of(uint64_t head) const {
+    const auto found = std::ranges::lower_bound(chunks_, head, {}, &Chunk::head);
+    return found != chunks_.end() && found->head == head ? found->worth : kNeeded;
+  }
+  // The worth up to which chunks must go to free this much. The file used last stays, as it may be being read.
+  int64_t cutoff_to_free(uint64_t bytes) const {
+    std::map<int64_t, uint64_t> sizes;
+    for (const Chunk& chunk : chunks_) sizes[chunk.worth] += chunk.length;
+    sizes.erase(kNeeded);
+    if (!sizes.empty() && sizes.rbegin()->first > 0) sizes.erase(std::prev(sizes.end()));
+    int64_t cutoff = kDead;
+    uint64_t freed = 0;
+    for (auto next = sizes.begin(); next != sizes.end() && freed < bytes; freed += next++->second) cutoff = next->first;
+    return cutoff;
+  }
+
+ private:
+  struct Chunk {
+    uint64_t head;
+    int64_t worth;
+    uint32_t length;
+  };
+  std::vector<Chunk> chunks_;
+};
+
+void mark_lists(const OpenRelease& release, const StoreReader& store, Worth& worth) {
+  const auto mark = [&](const std::vector<LocatedChunk>& chunks) {
+    for (const LocatedChunk& located : chunks) worth.raise(located.chunk.hash, Worth::kNeeded);
+  };
+  release.manifest(store.present_page_loader()).tree().each_level("", mark);
+  release.index(store.present_page_loader()).tree().each_level("", mark);
+  mark(release.layout().dictionaries);
+  for (const PatchRef& patch : release.layout().patches) {
+    mark(patch.page_tables);
+    mark(patch.chunk_tables);
+  }
+}
+
+void mark_files_by_use(Install& install, const OpenRelease& release, Worth& worth) {
+  const PageLoader loader = install.store().reader().present_page_loader();
+  const Manifest manifest = release.manifest(loader);
+  const Selection selection(release.release(), load_settings(install.paths()));
+  UseLog uses(install.paths());
+  const auto mark = [&](const Entry& entry, size_t level, Range range, int64_t value) {
+    try {
+      manifest.each_chunk(entry, level, range,
+                          [&](uint64_t, const ChunkRef& chunk) { worth.raise(chunk.hash, value); });
+    } catch (const Error&) {  // the rest of its chunk list is not here, so those chunks go first
+    }
+  };
+  int64_t turn = 0;  // files that were never opened go one by one, before any that was
+  manifest.walk([&](const Entry& entry) {
+    for (size_t level = 0; level < entry.level_count; ++level) {
+      const bool evictable = level == 0 && !selection.includes(entry, Depth::fill);
+      mark(entry, level, kWholeFile, evictable ? std::max(uses.last_use(entry), ++turn) : Worth::kNeeded);
+    }
+    return true;
+  });
+  release.index(loader).each_staged(Stage::boot, [&](const StagedItem& item) {
+    const std::optional<Entry> entry = manifest.resolve(item.path);
+    for (const Range& range : item.ranges) {
+      if (entry && item.level < entry->level_count) mark(*entry, item.level, range, Worth::kNeeded);
+    }
+  });
+}
+
+void mark_files(const OpenRelease& release, const StoreReader& store, Worth& worth) {
+  release.manifest(store.present_page_loader()).each_named_chunk([&](const ChunkRef& chunk) {
+    worth.raise(chunk.hash, Worth::kNeeded);
+  });
+}
+
+}  // namespace
+
+uint64_t store_size(const Install& install) {
+  uint64_t size = 0;
+  for (const std::string& name : os::list(install.paths().store())) {
+    size += os::info(join(install.paths().store(), name)).value_or(os::FileInfo()).size;
+  }
+  return size;
+}
+
+void reclaim(Install& install, Reclaim how, const std::stop_token& stop) {
+  const uint64_t quota = how == Reclaim::to_quota ? load_settings(install.paths()).quota : 0;
+  if ((how == Reclaim::to_quota && quota == 0) || !install.state().current) return;
+  const std::lock_guard removing(install.releases_mutex());
+  const uint64_t size = store_size(install);
+  if (how == Reclaim::to_quota && size <= quota) return;
+  const KeptReleases kept = drop_unused_releases(install);
+  if (how == Reclaim::cheaply && !kept.any_dropped) return;
+
+  Store& store = install.store();
+  const std::vector<Store::Segment> segments = store.inventory();
+  Worth worth(segments);
+  for (const auto& [release, only_for_rollback] : kept.releases) {
+    mark_lists(*release, store.reader(), worth);
+    if (only_for_rollback && how != Reclaim::cheaply) continue;
+    how == Reclaim::to_quota ? mark_files_by_use(install, *release, worth)
+                             : mark_files(*release, store.reader(), worth);
+  }
+  const int64_t cutoff = how == Reclaim::to_quota ? worth.cutoff_to_free(size - quota) : Worth::kDead;
+  const auto keep = [&](uint64_t head) { return worth.of(head) > cutoff; };
+  for (const Store::Segment& segment : segments) {
+    uint64_t live = 0;
+    for (const Store::Held& chunk : segment.chunks) live += keep(chunk.head) ? chunk.length : 0;
+    const bool pays = how == Reclaim::cheaply ? live <= segment.size / 4 * 3 : live < segment.size;
+    if (pays && !stop.stop_requested()) store.rewrite(segment.number, keep);
+  }
+}
+
+}  // namespace sprout::downloader

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "downloader/install.hpp"
+
+namespace sprout::downloader {
+
+enum class Reclaim {
+  cheaply,   // after a release was dropped: segments that are largely dead
+  fully,     // every dead chunk, and those that only the previous release has
+  to_quota,  // over the quota: as `fully`, and then on-demand files, least recently used first
+};
+
+// Frees disk space in the store, needing at most one segment's worth to do it. What a running game or the boot set
+// needs is never touched, except that a quota evicts on-demand files.
+void reclaim(Install& install, Reclaim how, const std::stop_token& stop);
+
+uint64_t store_size(const Install& install);
+
+}  // namespace sprout::downloader

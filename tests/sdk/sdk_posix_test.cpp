@@ -1,0 +1,201 @@
+#include <random>
+#include <sprout/sprout.hpp>
+#include <thread>
+
+#include "core/files.hpp"
+#include "core/os/file.hpp"
+#include "core/os/process.hpp"
+#include "core/path.hpp"
+#include "tests/support/support.hpp"
+
+// libsprout as a game links it, against the real publisher, server and sproutd.
+namespace sprout {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* kConfig = R"(
+boot_budget = "6MB"
+[[rule]]
+match = "menu"
+priority = "boot"
+[[rule]]
+match = "art/*"
+stand_in = { file = "lod/{stem}" }
+[[rule]]
+match = "news"
+stand_in = "previous"
+[[rule]]
+match = "level/*"
+tags = ["level"]
+)";
+
+auto fails_with(sprout_status status) {
+  return testing::Throws<sdk::Failure>(testing::Property(&sdk::Failure::status, status));
+}
+
+class Sdk : public testing::Test {
+ protected:
+  static os::Command command(const std::string& program, std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {"/bin/sh", "-c", R"(exec "$0" "$@" >"$OUT" 2>&1)", join(SPROUT_BIN, program)});
+    return {.arguments = std::move(arguments)};
+  }
+
+  void run(const std::string& program, std::vector<std::string> arguments) {
+    os::Command line = command(program, std::move(arguments));
+    line.environment["OUT"] = folder_ / "output";
+    ASSERT_EQ(os::Process(line).wait().code, 0) << read_file(folder_ / "output");
+  }
+
+  void publish(const std::string& version, std::vector<std::string> options = {}) {
+    for (const auto& [path, bytes] : files_) folder_.write(join("build", path), bytes);
+    options.insert(options.begin(), {"publish", folder_ / "build", "--repo", folder_ / "repo", "--version", version,
+                                     "--key", folder_ / "key"});
+    run("sprout-ops", options);
+  }
+
+  void install(const std::string& rate = "1GB/s") {
+    run("sprout-ops", {"keygen", folder_ / "key"});
+    folder_.write("build/sprout.toml", kConfig);
+    folder_.write("build/lod/hero", "blurry");
+    publish("1");
+    os::Command serve = command("sprout-ops", {"serve", folder_ / "repo", "--port", "0", "--rate", rate});
+    serve.environment["OUT"] = folder_.write("url", "");
+    server_.emplace(serve);
+    std::string url;
+    while ((url = read_file(folder_ / "url")).find('\n') == std::string::npos) std::this_thread::sleep_for(5ms);
+    url = url.substr(url.find("http"));
+    run("sprout",
+        {"install", url.substr(0, url.find_first_of(" \n")), folder_ / "game", "--trust", folder_ / "key.pub"});
+    attach();
+  }
+
+  void attach() { game_.emplace((folder_ / "game").c_str()); }
+
+  std::map<std::string, Bytes> files_ = {{"menu", test::noise(1000, 1)},
+                                         {"news", "old news"},
+                                         {"art/hero", test::noise(50'000, 2)},
+                                         {"level/map", test::noise(3'000'000, 3)},
+                                         {"level/script", Bytes(200'000, 'a') + test::noise(100, 4)}};
+  test::TempFolder folder_;
+  std::optional<os::Process> server_;
+  std::optional<sdk::Game> game_;
+};
+
+TEST_F(Sdk, StatsListsAndReadsWhatIsHereWithNoDownloader) {
+  install();
+  server_.reset();
+  EXPECT_EQ(game_->stat("level/map").value().size, 3'000'000U);
+  EXPECT_FALSE(game_->stat("level/none"));
+  EXPECT_THAT(game_->list("level"), testing::ElementsAre(testing::Key("map"), testing::Key("script")));
+  EXPECT_THAT([&] { game_->open("level"); }, fails_with(SPROUT_INVALID));
+  const sdk::File menu = game_->open("menu");
+  EXPECT_EQ(menu.read_all(sdk::kNoWait), files_["menu"]);
+  char byte = 0;
+  EXPECT_EQ(menu.read(UINT64_MAX, &byte, 1), 0U);
+  EXPECT_EQ(menu.view(990, SIZE_MAX).bytes(), files_["menu"].substr(990));
+  EXPECT_EQ(menu.view(0, 10).bytes().data(), menu.view(0, 20).bytes().data()) << "no copy";
+  EXPECT_FALSE(os::info(folder_ / "game/.sprout/socket"));
+  EXPECT_EQ(sprout_read(nullptr, 0, &byte, 1, nullptr, nullptr, nullptr), SPROUT_INVALID);
+}
+
+TEST_F(Sdk, AMissFailsAtOnceTimesOutIsCancelledOrSeesTheOutage) {
+  install("100KB/s");
+  const sdk::File map = game_->open("level/map");
+  EXPECT_THAT([&] { map.read_all(sdk::kNoWait); }, fails_with(SPROUT_ABSENT));
+  EXPECT_THAT([&] { map.read_all(sdk::within(100ms)); }, fails_with(SPROUT_TIMEOUT));
+  const sdk::Cancel cancel;
+  const std::jthread canceller([&] {
+    std::this_thread::sleep_for(100ms);
+    cancel.trigger();
+  });
+  EXPECT_THAT([&] { map.read_all(sdk::within(1h, &cancel)); }, fails_with(SPROUT_CANCELLED));
+  server_.reset();
+  EXPECT_THAT([&] { map.read_all(); }, fails_with(SPROUT_NETWORK));
+}
+
+TEST_F(Sdk, AStandInComesFirstAndAnEventAnnouncesTheRealFile) {
+  install();
+  const sdk::File first = game_->open_best("art/hero", 7).value();
+  EXPECT_TRUE(first.is_stand_in());
+  const sprout_event event = game_->next_event(60s).value();
+  EXPECT_EQ(event.cookie, 7U);
+  EXPECT_EQ(event.error.status, SPROUT_OK);
+  EXPECT_EQ(first.read_all(sdk::kNoWait), "blurry") << "an open file keeps its level";
+  EXPECT_EQ(game_->open_best("art/hero", 8, sdk::kNoWait).value().read_all(sdk::kNoWait), files_["art/hero"]);
+  EXPECT_FALSE(game_->next_event());
+
+  EXPECT_FALSE(game_->open_best("level/script", 9, sdk::kNoWait));
+  EXPECT_EQ(game_->next_event(60s).value().cookie, 9U);
+  EXPECT_EQ(game_->open("level/script").read_all(sdk::kNoWait), files_["level/script"]);
+}
+
+TEST_F(Sdk, PrefetchesByTagFolderAndRange) {
+  install();
+  game_->open("level/map").prefetch(1'000'000, 10, SPROUT_HIGH, 1);
+  ASSERT_EQ(game_->next_event(60s).value().error.status, SPROUT_OK);
+  EXPECT_THAT(game_->residency("level/map").present, testing::AllOf(testing::Gt(0U), testing::Lt(200'000U)));
+  game_->prefetch_tag("level", SPROUT_LOW, 2);
+  ASSERT_EQ(game_->next_event(60s).value().error.status, SPROUT_OK);
+  EXPECT_EQ(game_->residency("level/map").present, 3'000'000U);
+  EXPECT_EQ(game_->residency("art/hero").present, 0U);
+  game_->prefetch_tag("levle", SPROUT_LOW, 3);
+  EXPECT_EQ(game_->next_event(60s).value().error.status, SPROUT_NOT_FOUND);
+  game_->prefetch("", SPROUT_LOW, 4);
+  ASSERT_EQ(game_->next_event(60s).value().error.status, SPROUT_OK);
+  while (game_->progress().install_size == 0) std::this_thread::sleep_for(5ms);
+  EXPECT_EQ(game_->progress().install_present, game_->progress().install_size);
+}
+
+TEST_F(Sdk, ManyThreadsReadRandomRanges) {
+  install("20MB/s");
+  const sdk::File map = game_->open("level/map");
+  const Bytes& expected = files_["level/map"];
+  std::vector<std::jthread> threads;
+  for (uint32_t seed = 0; seed < 8; ++seed) {
+    threads.emplace_back([&, seed] {
+      std::mt19937 random(seed);
+      for (int i = 0; i < 200; ++i) {
+        const size_t offset = random() % expected.size();
+        const size_t size = random() % 100'000;
+        ASSERT_TRUE(map.view(offset, size).bytes() == ByteView(expected).substr(offset, size)) << offset;
+      }
+    });
+  }
+}
+
+TEST_F(Sdk, ARunningGameKeepsItsReleaseAndLearnsOfTheNext) {
+  install();
+  run("sprout", {"update", folder_ / "game", "--all"});
+  const std::map<std::string, Bytes> first = files_;
+  EXPECT_EQ(game_->release().update, SPROUT_UP_TO_DATE);
+  for (const int version : {2, 3, 4}) {
+    files_["level/map"] = test::noise(100'000, 10 + version);
+    publish(std::to_string(version),
+            version == 4 ? std::vector<std::string>{"--required"} : std::vector<std::string>{});
+    run("sprout", {"update", folder_ / "game", "--all"});
+    EXPECT_EQ(game_->release().update, version == 4 ? SPROUT_UPDATE_REQUIRED : SPROUT_UPDATE_AVAILABLE);
+  }
+  run("sprout", {"clean", folder_ / "game"});
+  EXPECT_STREQ(game_->release().version, "1");
+  EXPECT_STREQ(game_->release().update_version, "4");
+  EXPECT_TRUE(game_->open("level/map").read_all(sdk::kNoWait) == first.at("level/map"));
+}
+
+TEST_F(Sdk, OnlyANamedFileHasItsPreviousVersionStandIn) {
+  install();
+  run("sprout", {"update", folder_ / "game", "--all"});
+  files_["news"] = "new news";
+  files_["level/script"] = "new script";
+  publish("2");
+  run("sprout", {"update", folder_ / "game"});
+  attach();
+  const sdk::File news = game_->open_best("news", 0, sdk::kNoWait).value();
+  EXPECT_TRUE(news.is_stand_in());
+  EXPECT_EQ(news.read_all(), "old news");
+  EXPECT_EQ(game_->open("news").read_all(), "new news");
+  EXPECT_EQ(game_->open_best("level/script", 0).value().read_all(), "new script");
+}
+
+}  // namespace
+}  // namespace sprout
