@@ -18,7 +18,7 @@ cli::Result mount(const Arguments& arguments) {
   const InstallPaths paths = find_install(arguments.folder);
   start_log(paths.logs(), "sprout");
   const Playable playable(paths, false, stop.get_token(), [&stop] { stop.request_stop(); });
-  const Mounted mounted = playable.mount(arguments.mountpoint.empty() ? "" : os::absolute(arguments.mountpoint), "");
+  const Mounted mounted = playable.mount(arguments.mountpoint, "");
   std::puts(mounted.folder.c_str());
   std::fflush(stdout);
   const std::stop_callback on_stop(stop.get_token(), [&] { mounted.mount->cancel(); });

@@ -7,14 +7,14 @@
 namespace sprout::launcher {
 
 Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions options, const std::string& trace) {
-  Mounted mounted{.content = trace.empty() ? std::move(content) : vfs::record(std::move(content), trace),
-                  .folder = options.mountpoint};
+  Mounted mounted{.content = trace.empty() ? std::move(content) : vfs::record(std::move(content), trace)};
   options.recording = !trace.empty();
   options.tell = [](const std::string& text) {
     log_info("{}", text);
     cli::tell(text);
   };
-  mounted.mount = std::make_unique<vfs::Mount>(*mounted.content, std::move(options));
+  mounted.mount = std::make_unique<vfs::Mount>(*mounted.content, options);
+  mounted.folder = mounted.mount->folder();
   return mounted;
 }
 

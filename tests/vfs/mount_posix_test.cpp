@@ -221,6 +221,7 @@ TEST_F(Mounting, ClearsADeadMount) {
   ending_of(launcher);
   EXPECT_TRUE(is_mounted(at("")));
   mount();
+  EXPECT_EQ(mount_->folder(), os::absolute(at("")));
   EXPECT_EQ(read_file(at("data/plain")), "plain");
   mount_.reset();
   EXPECT_FALSE(is_mounted(at("")));

@@ -30,6 +30,8 @@ class Mount {
   // Cancels, and unmounts.
   ~Mount();
 
+  // The mountpoint as an absolute path, which cannot be worked out beforehand if a dead mount lies on it.
+  std::string folder() const;
   // Returns once the folder is unmounted from outside, or cancel() is called.
   void wait();
   // Fails every read that waits for a download, now or later. Thread-safe.

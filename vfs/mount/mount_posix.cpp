@@ -72,6 +72,7 @@ class Mount::Session {
         connection_(connect(served_, mountpoint_.path())),
         workers_(connection_.get()) {}
 
+  const std::string& folder() const { return mountpoint_.path(); }
   void wait() { workers_.wait(served_.cancel.get_token()); }
   void cancel() { served_.cancel.request_stop(); }
 
@@ -86,6 +87,7 @@ Mount::Mount(const Content& content, const MountOptions& options)
     : session_(std::make_unique<Session>(content, options)) {}
 
 Mount::~Mount() { cancel(); }
+std::string Mount::folder() const { return session_->folder(); }
 void Mount::wait() { session_->wait(); }
 void Mount::cancel() { session_->cancel(); }
 

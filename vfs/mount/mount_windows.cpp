@@ -9,6 +9,7 @@ Mount::Mount(const Content&, const MountOptions&) {
 }
 
 Mount::~Mount() = default;
+std::string Mount::folder() const { return {}; }
 void Mount::wait() {}
 void Mount::cancel() {}
 
