@@ -12,3 +12,7 @@ if(SPROUT_PROGRAMS)
   sprout_library(sprout_cli FOLDERS cli USES sprout_core CLI11::CLI11)
   target_compile_definitions(sprout_cli PUBLIC SPROUT_VERSION="${PROJECT_VERSION}")
 endif()
+
+if(WIN32)
+  target_link_libraries(sprout_core PUBLIC ws2_32)
+endif()

@@ -1,4 +1,5 @@
 #include "launcher/commands/commands.hpp"
+#include "launcher/failure_log.hpp"
 
 int main(int argc, char** argv) {
   using namespace sprout::launcher;
@@ -7,6 +8,7 @@ int main(int argc, char** argv) {
   add_play(program);
   add_update(program);
   add_rollback(program);
+  add_servers(program);
   add_status(program);
   add_config(program);
   add_mount(program);
@@ -14,5 +16,6 @@ int main(int argc, char** argv) {
   add_export(program);
   add_stop(program);
   add_upkeep(program);
-  return program.run(argc, argv);
+  add_diagnose(program);
+  return program.run(argc, argv, [&](const std::string& message) { log_failure(program.typed("DIR"), message); });
 }

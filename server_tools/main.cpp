@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
   add_publish(program);
   add_diff(program);
   add_promote(program);
+  add_servers(program);
   add_serve(program);
   return program.run(argc, argv);
 }

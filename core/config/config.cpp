@@ -13,7 +13,8 @@ namespace sprout {
 namespace {
 
 void read_settings(const Setting& root, Config& config) {
-  root.allow_keys({"name", "boot_budget", "platforms", "lookup", "optional_tags", "delta_releases", "launch", "rule"});
+  root.allow_keys(
+      {"name", "boot_budget", "platforms", "lookup", "optional_tags", "delta_releases", "launch", "login", "rule"});
   if (const auto name = root.find("name")) config.name = name->word();
   if (const auto budget = root.find("boot_budget")) config.boot_budget = budget->size();
   if (const auto tags = root.find("optional_tags")) config.optional_tags = read_tags(*tags);

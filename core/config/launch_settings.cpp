@@ -28,10 +28,31 @@ std::vector<std::string> read_command(const Setting& setting) {
   return command;
 }
 
+Prerequisite read_prerequisite(const Setting& table) {
+  if (!table.is_table())
+    table.refuse(R"(each prerequisite is a table, such as {{ command = ["setup.exe", "/quiet"] }})");
+  table.allow_keys({"command", "ok_codes"});
+  const auto command = table.find("command");
+  if (!command) table.refuse(R"(this prerequisite has no command; add one, such as command = ["setup.exe"])");
+  Prerequisite prerequisite{.command = read_command(*command)};
+  if (const auto codes = table.find("ok_codes")) {
+    prerequisite.ok_codes.clear();
+    // Windows' codes are written with a sign or without.
+    for (const Setting& code : codes->items())
+      prerequisite.ok_codes.push_back(static_cast<int>(code.number(INT32_MIN, UINT32_MAX)));
+    if (prerequisite.ok_codes.empty()) codes->refuse("'ok_codes' is empty; list the exit codes that mean success");
+  }
+  return prerequisite;
+}
+
 // Lays what one table says over `launch`.
 void read_table(const Setting& table, Launch& launch) {
   if (const auto command = table.find("command")) launch.command = read_command(*command);
   if (const auto mount = table.find("mount")) launch.mount = mount->flag();
+  if (const auto prerequisites = table.find("prerequisites")) {
+    launch.prerequisites.clear();
+    for (const Setting& item : prerequisites->items()) launch.prerequisites.push_back(read_prerequisite(item));
+  }
   if (const auto env = table.find("env")) {
     for (const Setting& variable : env->members()) {
       if (variable.key().empty() || variable.key().find('=') != std::string::npos) {
@@ -42,13 +63,12 @@ void read_table(const Setting& table, Launch& launch) {
   }
 }
 
-void check_keys(const Setting& launch) {
-  Setting::Names keys = {"command", "mount", "env"};
+void check_keys(const Setting& table, Setting::Names keys) {
   for (const char* platform : {kLinux, kWindows}) {
-    if (const auto own = launch.find(platform)) own->allow_keys(keys);
+    if (const auto own = table.find(platform)) own->allow_keys(keys);
   }
   keys.insert(keys.end(), {kLinux, kWindows});
-  launch.allow_keys(keys);
+  table.allow_keys(keys);
 }
 
 Platforms read_platforms(const Setting& setting) {
@@ -109,13 +129,28 @@ Launches read_launches(const Setting& table, const Platforms& platforms) {
   return launches;
 }
 
+void read_login(const Setting& table, Launches& launches) {
+  check_keys(table, {"command"});
+  if (launches.empty()) table.refuse("[login] needs a game to start; add [launch] with its command");
+  for (const char* platform : {kLinux, kWindows}) {
+    const auto own = table.find(platform);
+    const auto launch = launches.find(platform);
+    if (own && launch == launches.end()) own->refuse("[login.{0}] is never used; add [launch.{0}]", platform);
+    const auto command = own && own->find("command") ? own->find("command") : table.find("command");
+    if (!command && (own || table.members().empty())) {
+      own.value_or(table).refuse(R"([login] has no command; add one, such as command = ["login"])");
+    }
+    if (command && launch != launches.end()) launch->second.login = read_command(*command);
+  }
+}
+
 }  // namespace
 
 void read_launch_settings(const Setting& root, Config& config) {
   const auto stated = root.find("platforms");
   Platforms targets = stated ? read_platforms(*stated) : Platforms{kLinux};
   if (const auto launch = root.find("launch")) {
-    check_keys(*launch);
+    check_keys(*launch, {"command", "mount", "env", "prerequisites"});
     if (!stated) targets = implied_platforms(*launch);
     check_platforms(*launch, targets);
     const auto mount = launch->find("mount");
@@ -123,6 +158,7 @@ void read_launch_settings(const Setting& root, Config& config) {
     const bool anywhere = !stated && !launch->find(kLinux) && !launch->find(kWindows) && !for_linux_alone;
     config.launch = read_launches(*launch, anywhere ? Platforms{kLinux, kWindows} : targets);
   }
+  if (const auto login = root.find("login")) read_login(*login, config.launch);
   config.platforms.assign(targets.begin(), targets.end());
 }
 

@@ -141,7 +141,9 @@ class Http::Transfer {
   void check_end(CURLcode code) const {
     if (is_ranged() ? position_ >= get_.range.end : code == CURLE_OK) return;
     if (code == CURLE_OK) refuse(Fault::network, "the reply ended early");
-    const std::string cause = detail_[0] != '\0' ? detail_.data() : curl_easy_strerror(code);
+    std::string cause = detail_.data();
+    // libcurl quotes a mistyped proxy whole, with its password.
+    if (cause.empty() || cause.find('@') != std::string::npos) cause = curl_easy_strerror(code);
     if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
       refuse(Fault::untrusted, fmt::format("the server's certificate was refused ({})", cause));
     }

@@ -4,6 +4,7 @@
 #include "core/log/log.hpp"
 #include "ipc/daemon.hpp"
 #include "launcher/commands/commands.hpp"
+#include "launcher/play/chain.hpp"
 #include "launcher/play/game.hpp"
 #include "launcher/play/interrupts.hpp"
 #include "launcher/play/playable.hpp"
@@ -16,6 +17,7 @@ struct Arguments {
   std::string folder;
   std::string trace;
   std::string config;
+  std::string server;
   bool update = false;
   std::vector<std::string> game_arguments;
 };
@@ -36,17 +38,20 @@ void begin_trace(const std::string& path) {
   replace_file(path, encode_trace_header(std::chrono::duration_cast<std::chrono::milliseconds>(now).count()));
 }
 
-os::Ending run_mounted(const Launch& launch, const Mounted& mounted, const Arguments& arguments,
+os::Ending run_mounted(const Chain& chain, const Mounted& mounted, const Arguments& arguments,
                        const std::stop_token& stop) {
   // A game that waits in a read cannot act on the request to end.
   const std::stop_callback on_stop(stop, [&] { mounted.mount->cancel(); });
-  return run_game(game_command(launch, mounted.folder, arguments.game_arguments), stop);
+  return chain.run(game_command(chain.launch(), mounted.folder, arguments.game_arguments), stop);
 }
 
 os::Ending play_build(const std::string& build, const Arguments& arguments, const std::stop_token& stop) {
   if (!os::info_of_target(build)) fail(Fault::not_found, "{} does not exist", arguments.folder);
+  if (!arguments.server.empty())
+    fail(Fault::invalid, "--server is for an install; an unpublished build has no server list");
   const Config config = load_config(build, arguments.config);
   const Launch& launch = launch_here(config.launch, config.name);
+  const Chain chain(launch);
   begin_trace(arguments.trace);
   if (launch.mount && !arguments.trace.empty()) {
     // Beside the trace, so that the build stays as it is.
@@ -55,12 +60,12 @@ os::Ending play_build(const std::string& build, const Arguments& arguments, cons
     const Mounted mounted =
         mount_content(vfs::open_build(build, config.lookup),
                       {.mountpoint = mountpoint, .player_folder = arguments.trace + ".player-files"}, arguments.trace);
-    return run_mounted(launch, mounted, arguments, stop);
+    return run_mounted(chain, mounted, arguments, stop);
   }
   os::Command command = game_command(launch, build, arguments.game_arguments);
   command.environment[vfs::kTraceVariable] = arguments.trace;
   if (config.lookup == Lookup::windows) command.environment[vfs::kLookupVariable] = "windows";
-  return run_game(command, stop);
+  return chain.run(command, stop);
 }
 
 os::Ending play_install(const InstallPaths& paths, const Arguments& arguments, const std::stop_token& stop) {
@@ -70,15 +75,16 @@ os::Ending play_install(const InstallPaths& paths, const Arguments& arguments, c
   Playable playable(paths, arguments.update, stop);
   const Release& release = playable.pinned().release();
   const Launch& launch = launch_here(release.launch, release.name);
+  const Chain chain(launch, paths, playable.pinned().ref(), arguments.server);
   begin_trace(arguments.trace);
   if (launch.mount && (load_state(paths).mode == InstallMode::store || !arguments.trace.empty())) {
-    return run_mounted(launch, playable.mount("", arguments.trace), arguments, stop);
+    return run_mounted(chain, playable.mount("", arguments.trace), arguments, stop);
   }
   os::Command command = game_command(launch, paths.root(), arguments.game_arguments);
   command.environment[vfs::kTraceVariable] = arguments.trace;
   command.environment[vfs::kLayoutVariable] = playable.pinned().ref().layout.hex();
   command.environment[ipc::kDaemonVariable] = ipc::find_daemon(paths);
-  return run_game(command, stop);
+  return chain.run(command, stop);
 }
 
 cli::Result play(Arguments arguments) {
@@ -100,6 +106,7 @@ void add_play(cli::Program& program) {
       [](cli::Command& command, Arguments& arguments) {
         command.text("DIR", arguments.folder, "An install, or an unpublished build", cli::Need::required)
             .flag("--update", arguments.update, "Take an update first, even if it is not required")
+            .text("--server", arguments.server, "The id of the game server to join, as 'sprout servers' shows it")
             .text("--record", arguments.trace, "Write a trace of what the game reads, for 'sprout-ops publish --trace'")
             .text("--config", arguments.config, "The sprout.toml of an unpublished build, if it lies elsewhere")
             .example("sprout play build --record first-level.trace -- --level 1");

@@ -8,6 +8,13 @@
 #include "vfs/environment.hpp"
 
 namespace sprout::launcher {
+namespace {
+
+std::string rooted(const std::string& text, const std::string& root) {
+  return boost::replace_all_copy(text, "{root}", root);
+}
+
+}  // namespace
 
 const Launch& launch_here(const Launches& launches, std::string_view game) {
   const auto found = launches.find(std::string(os::platform()));
@@ -18,12 +25,17 @@ const Launch& launch_here(const Launches& launches, std::string_view game) {
   return found->second;
 }
 
+os::Command command_beside(os::Command game, const std::vector<std::string>& command) {
+  const std::string& program = command.front();
+  game.arguments = {program.starts_with('/') ? program : join(game.folder, program)};
+  for (size_t i = 1; i < command.size(); ++i) game.arguments.push_back(rooted(command[i], game.folder));
+  return game;
+}
+
 os::Command game_command(const Launch& launch, const std::string& root, const std::vector<std::string>& arguments) {
-  const auto rooted = [&](const std::string& text) { return boost::replace_all_copy(text, "{root}", root); };
-  os::Command command{.arguments = {join(root, launch.command.front())}, .folder = root};
-  std::transform(launch.command.begin() + 1, launch.command.end(), std::back_inserter(command.arguments), rooted);
+  os::Command command = command_beside({.folder = root}, launch.command);
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-  for (const auto& [name, value] : launch.env) command.environment[name] = rooted(value);
+  for (const auto& [name, value] : launch.env) command.environment[name] = rooted(value, root);
   command.environment[vfs::kRootVariable] = root;
   // Cleared, in case this launcher was itself started by a game.
   for (const char* name : {vfs::kLayoutVariable, vfs::kTraceVariable, vfs::kLookupVariable})

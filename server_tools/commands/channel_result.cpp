@@ -13,6 +13,7 @@ cli::Result describe_channel(const Channel& channel) {
     text += fmt::format("{} is announced{}; players may download it ahead.\n", upcoming->release.version,
                         upcoming->live_at == 0 ? "" : " for " + format_time(upcoming->live_at));
   }
+  if (!channel.servers.empty()) text += fmt::format("Game servers listed: {}.\n", channel.servers.size());
   return {Json::parse(encode(channel)), text};
 }
 

@@ -26,6 +26,25 @@ std::optional<size_t> follow_command(Build& build, std::string_view command) {
   return path ? build.find(*path) : std::nullopt;
 }
 
+// Empty for an interpreter that the player's system has.
+std::optional<size_t> mark_program(Build& build, const std::vector<std::string>& command, std::string_view role,
+                                   std::string_view platform) {
+  if (command.at(0).starts_with('/')) return std::nullopt;
+  const auto entry = follow_command(build, command[0]);
+  if (!entry || build.entries[*entry].kind != os::FileKind::file) {
+    fail(Fault::invalid, "the {} command for {}, '{}', is not a file that the build ships; correct it in {}", role,
+         platform, command[0], kConfigName);
+  }
+  build.sources[*entry].launched = true;
+  return entry;
+}
+
+// What runs before the game need not be in a trace of it, so it joins the boot set by its priority.
+void mark_forerunner(Build& build, const std::vector<std::string>& command, std::string_view role,
+                     std::string_view platform) {
+  if (const auto entry = mark_program(build, command, role, platform)) build.entries[*entry].priority = Priority::boot;
+}
+
 }  // namespace
 
 bool starts_like_program(ByteView head) {
@@ -38,13 +57,10 @@ bool starts_like_program(ByteView head) {
 
 void mark_launch_commands(Build& build, const Launches& launches) {
   for (const auto& [platform, launch] : launches) {
-    if (launch.command.at(0).starts_with('/')) continue;  // an interpreter that the player's system has
-    const auto entry = follow_command(build, launch.command[0]);
-    if (!entry || build.entries[*entry].kind != os::FileKind::file) {
-      fail(Fault::invalid, "the launch command for {}, '{}', is not a file that the build ships; correct it in {}",
-           platform, launch.command[0], kConfigName);
-    }
-    build.sources[*entry].launched = true;
+    mark_program(build, launch.command, "launch", platform);
+    if (!launch.login.empty()) mark_forerunner(build, launch.login, "login", platform);
+    for (const Prerequisite& each : launch.prerequisites)
+      mark_forerunner(build, each.command, "prerequisite", platform);
   }
 }
 

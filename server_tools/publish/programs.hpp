@@ -7,7 +7,8 @@ namespace sprout::ops {
 
 // Whether a file that starts with these bytes is an ELF or PE image.
 bool starts_like_program(ByteView head);
-// Marks what the launch commands lead to. Fails if one is not a file in the build, unless its path is absolute.
+// Marks what the launch, login and prerequisite commands lead to. Fails if one is not a file in the build, unless its
+// path is absolute.
 void mark_launch_commands(Build& build, const Launches& launches);
 // Sets each entry's on_disk, once the files have been read.
 void choose_on_disk(Build& build, const Config& config);

@@ -61,6 +61,26 @@ SPROUT_API sprout_status sprout_attach(const char* folder, sprout_game** game, s
 /* Close files and release views first. Open prefetches are dropped. */
 SPROUT_API void sprout_detach(sprout_game* game);
 
+/* ---- Login ---- */
+
+#define SPROUT_MAX_TICKET 16000
+
+/* Each text ends with a NUL. */
+typedef struct sprout_login {
+  char ticket[SPROUT_MAX_TICKET + 4]; /* empty if the game has no login program */
+  char server_id[256];                /* these are empty, and the port is 0, if the channel lists no servers */
+  char server_name[256];
+  char host[256]; /* a name, or an IP address without brackets */
+  uint32_t port;
+} sprout_login;
+
+/* Takes the ticket and the chosen server from the `sprout play` that started this game, directly or through a wrapper,
+ * and wipes them there. A second call, or one in a game that was started otherwise, gives SPROUT_NOT_FOUND. It needs no
+ * sprout_attach. */
+SPROUT_API sprout_status sprout_take_login(sprout_login* login, sprout_error* error);
+/* Zeroes your copy, in a way that a compiler may not drop. Call it once the ticket has been sent. */
+SPROUT_API void sprout_wipe_login(sprout_login* login);
+
 /* ---- Waiting ---- */
 
 typedef struct sprout_cancel sprout_cancel;

@@ -42,7 +42,22 @@ bool call(Function function, Arguments... arguments) {
   throw Failure(error);
 }
 
+inline void destroy_login(sprout_login* login) {
+  sprout_wipe_login(login);
+  delete login;
+}
+
 }  // namespace detail
+
+// Wipes itself when it is destroyed.
+using Login = detail::Owner<sprout_login, detail::destroy_login>;
+
+// Null if there is none, or it was taken already.
+inline Login take_login() {
+  Login login(new sprout_login);
+  if (!detail::call<SPROUT_NOT_FOUND>(sprout_take_login, login.get())) login.reset();
+  return login;
+}
 
 class Cancel {
  public:

@@ -1,0 +1,20 @@
+#include "launcher/failure_log.hpp"
+
+#include "core/format/install.hpp"
+#include "core/log/log.hpp"
+#include "core/os/file.hpp"
+#include "core/printable.hpp"
+
+namespace sprout::launcher {
+
+void log_failure(const std::string& folder, const std::string& message) {
+  try {
+    const InstallPaths paths(folder);
+    if (folder.empty() || !os::info(paths.own())) return;
+    start_log(paths.logs(), "sprout");
+    log_error("{}", printable(message));
+  } catch (const Error&) {  // the folder itself may be what failed, and the player has been told
+  }
+}
+
+}  // namespace sprout::launcher

@@ -1,0 +1,26 @@
+#include "launcher/play/chain.hpp"
+
+#include "launcher/play/game.hpp"
+#include "launcher/play/login.hpp"
+#include "launcher/play/prerequisites.hpp"
+
+namespace sprout::launcher {
+
+Chain::Chain(Launch launch, const InstallPaths& paths, const ReleaseRef& release, const std::string& server)
+    : launch_(std::move(launch)),
+      installed_(Installed{paths, release.release, ServerChoice(paths, release.version, server)}) {}
+
+os::Ending Chain::run(os::Command game, const std::stop_token& stop) const {
+  game.environment[ipc::kHandOffVariable] = "";  // in case this launcher was itself started by a game
+  if (installed_) run_prerequisites(installed_->paths, installed_->release, launch_.prerequisites, game, stop);
+  std::optional<ipc::HandOff> hand_off;
+  if (!launch_.login.empty()) log_in(command_beside(game, launch_.login), hand_off.emplace(), stop);
+  if (const auto server = installed_ ? installed_->servers.choose(stop) : std::nullopt) {
+    (hand_off ? *hand_off : hand_off.emplace()).put_server(*server);
+  }
+  if (stop.stop_requested()) fail(Fault::cancelled, "the start was cancelled");
+  if (hand_off) game.environment[ipc::kHandOffVariable] = hand_off->offer();
+  return run_game(game, stop);
+}
+
+}  // namespace sprout::launcher

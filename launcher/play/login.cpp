@@ -1,0 +1,84 @@
+#include "launcher/play/login.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/log/log.hpp"
+#include "core/printable.hpp"
+
+// No message here quotes the program's output, other than a refusal's: it may hold the ticket.
+namespace sprout::launcher {
+namespace {
+
+constexpr size_t kMaxOutput = 2 * ipc::kMaxTicketSize;
+constexpr size_t kMaxRefusalSize = 500;
+
+struct Answer {
+  std::string_view word;
+  std::string_view text;
+};
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+Answer read_answer(std::string_view output) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  output = trimmed(output.substr(output.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+  const std::string_view line = output.substr(0, output.find('\n'));
+  const size_t space = std::min(line.find_first_of(" \t\r"), line.size());
+  return {line.substr(0, space), trimmed(line.substr(space))};
+}
+
+[[noreturn]] void fail_protocol(std::string_view cause) {
+  fail(Fault::invalid, "the login program {}; tell the game's publisher", cause);
+}
+
+void check_ending(const os::Ending& ending, const Answer& answer, const std::stop_token& stop) {
+  if (stop.stop_requested() || ending.interrupted || answer.word == "cancelled") {
+    fail(Fault::cancelled, "the login was cancelled");
+  }
+  if (!ending.crash.empty()) {
+    fail(Fault::io, "the login program crashed ({}); try again, or run 'sprout repair'", ending.crash);
+  }
+  if (answer.word == "refused") {
+    fail(Fault::untrusted, "the login was refused: {}",
+         answer.text.empty() ? "no reason was given" : printable(answer.text.substr(0, kMaxRefusalSize)));
+  }
+  if (ending.code != 0) fail(Fault::io, "the login program failed with code {}; try again", ending.code);
+}
+
+void check_ticket(const Answer& answer) {
+  if (answer.word.empty()) fail_protocol("ended without an answer");
+  if (answer.word != "ticket") {
+    fail_protocol(
+        "must start its standard output with 'ticket', 'refused' or 'cancelled', and prompt on standard error");
+  }
+  if (answer.text.empty()) fail_protocol("gave an empty ticket");
+  if (answer.text.size() > ipc::kMaxTicketSize)
+    fail_protocol(fmt::format("gave a ticket of over {} bytes", ipc::kMaxTicketSize));
+  if (std::ranges::any_of(answer.text, [](unsigned char c) { return c < ' '; })) {
+    fail_protocol("gave a ticket with a control character, where binary needs Base64");
+  }
+}
+
+}  // namespace
+
+void log_in(const os::Command& command, ipc::HandOff& hand_off, const std::stop_token& stop) {
+  log_info("logging in with {}", command.arguments.front());
+  const os::SecretMemory output(kMaxOutput + 1);
+  os::Process program(command, os::Output::piped);
+  const std::stop_callback on_stop(stop, [&] { program.terminate(); });
+  const size_t size = program.read_output(output.bytes());
+  if (size > kMaxOutput) {
+    fail_protocol(fmt::format("wrote over {} bytes, where a ticket may have {}", kMaxOutput, ipc::kMaxTicketSize));
+  }
+  const Answer answer = read_answer({output.bytes().data(), size});
+  check_ending(program.wait(), answer, stop);
+  check_ticket(answer);
+  hand_off.put_ticket(answer.text);
+}
+
+}  // namespace sprout::launcher

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/format/install.hpp"
+#include "core/format/servers.hpp"
+
+namespace sprout::launcher {
+
+// The choice of a game server from an install's last verified list.
+class ServerChoice {
+ public:
+  // Throws, with the remedy, if the server `wanted` cannot be joined with this version, or if none can. So nobody logs
+  // in for nothing.
+  ServerChoice(InstallPaths paths, std::string version, const std::string& wanted);
+
+  // The one that was wanted; or on a terminal the player's pick; or the last used; or the best. Remembers it.
+  // Empty if the channel lists none.
+  std::optional<GameServer> choose(const std::stop_token& stop) const;
+
+ private:
+  bool can_join(const GameServer& server) const;
+  const GameServer* find(std::string_view id) const;
+  const GameServer& joinable(std::string_view id) const;
+  std::string objection(const GameServer& server) const;
+  GameServer pick(const std::stop_token& stop) const;
+  GameServer ask(const GameServer& suggested, const std::stop_token& stop) const;
+
+  InstallPaths paths_;
+  std::string version_;
+  std::vector<GameServer> servers_;
+  std::optional<GameServer> wanted_;
+};
+
+}  // namespace sprout::launcher
