@@ -5,7 +5,7 @@ set -euo pipefail
 . "$(dirname "$0")/configure.sh"
 
 configure "$@"
-need fuse3 libfaketime openssl python3-pytest
+need fuse3 libfaketime openssl python3-pytest strace
 compile all
 
 reports=$BUILD/reports

@@ -133,14 +133,12 @@ class InstalledContent final : public Content {
 // A plain install's files are simply there, but it still has a release.
 class PlainContent final : public Content {
  public:
-  PlainContent(InstallPaths paths, const InstallState& state)
+  explicit PlainContent(InstallPaths paths)
       : paths_(std::move(paths)),
-        installed_(current_release(paths_, state)),
+        play_lock_(paths_.play_lock(), os::Open::edit_or_create),
+        installed_(hold_release()),
         pinned_(paths_, installed_.ref.layout),
-        files_(open_build(paths_.root(), pinned_.release().lookup)) {
-    if (state.switching)
-      fail(Fault::busy, "{} is in the middle of an update; run 'sprout update' to finish it", paths_.root());
-  }
+        files_(open_build(paths_.root(), pinned_.release().lookup)) {}
 
   std::optional<Stat> lookup(std::string_view path, const Wait& wait) const override {
     return files_->lookup(path, wait);
@@ -160,7 +158,16 @@ class PlainContent final : public Content {
   Lookup lookup_style() const override { return pinned_.release().lookup; }
 
  private:
+  InstalledRelease hold_release() const {
+    play_lock_.lock(os::Lock::shared);
+    const InstallState state = load_state(paths_);
+    if (state.switching)
+      fail(Fault::busy, "{} is in the middle of an update; run 'sprout update' to finish it", paths_.root());
+    return current_release(paths_, state);
+  }
+
   InstallPaths paths_;
+  os::File play_lock_;
   InstalledRelease installed_;
   PinnedRelease pinned_;
   std::unique_ptr<Content> files_;
@@ -184,7 +191,7 @@ std::unique_ptr<Content> open_content(const std::string& folder, const OpenOptio
   InstallPaths paths(os::absolute(folder));
   if (!os::info(paths.own())) return open_build(paths.root(), options.build_lookup);
   const InstallState state = load_state(paths);
-  if (state.mode == InstallMode::plain) return std::make_unique<PlainContent>(std::move(paths), state);
+  if (state.mode == InstallMode::plain) return std::make_unique<PlainContent>(std::move(paths));
   return std::make_unique<InstalledContent>(std::move(paths), state, options);
 }
 

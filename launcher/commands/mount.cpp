@@ -17,7 +17,7 @@ cli::Result mount(const Arguments& arguments) {
   std::stop_source stop = catch_interrupts();
   const InstallPaths paths = find_install(arguments.folder);
   start_log(paths.logs(), "sprout");
-  const Playable playable(paths, false, stop.get_token(), [&stop] { stop.request_stop(); });
+  Playable playable(paths, false, stop.get_token(), [&stop] { stop.request_stop(); });
   const Mounted mounted = playable.mount(arguments.mountpoint, "");
   std::puts(mounted.folder.c_str());
   std::fflush(stdout);

@@ -1,10 +1,16 @@
 #include "launcher/play/playable.hpp"
 
 #include "core/cli/command_line.hpp"
+#include "core/format/placed_files.hpp"
 #include "core/log/log.hpp"
 #include "vfs/recorder.hpp"
 
 namespace sprout::launcher {
+namespace {
+
+constexpr int kPrepareAttempts = 5;
+
+}  // namespace
 
 Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions options, const std::string& trace) {
   Mounted mounted{.content = trace.empty() ? std::move(content) : vfs::record(std::move(content), trace)};
@@ -20,13 +26,28 @@ Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions o
 
 Playable::Playable(const InstallPaths& paths, bool update, const std::stop_token& cancel, std::function<void()> stopped)
     : session_(paths),
-      prepared_(session_.run({{"job", "prepare"}, {"update", update}}, cancel)),
+      prepared_(prepare(update, cancel)),
       pinned_(paths, prepared_.at("release").at("layout").get<Hash>()) {
   session_.start({{"job", "background"}, {"layout", pinned_.ref().layout}, {"checked", prepared_.at("online")}},
                  std::move(stopped));
 }
 
-Mounted Playable::mount(const std::string& mountpoint, const std::string& trace) const {
+// Another launcher's update may get in between the answer and the lock.
+Json Playable::prepare(bool update, const std::stop_token& cancel) {
+  const InstallPaths& paths = session_.paths();
+  for (int attempt = 0; attempt < kPrepareAttempts; ++attempt) {
+    Json prepared = session_.run({{"job", "prepare"}, {"update", update}}, cancel);
+    play_lock_.emplace(paths.play_lock(), os::Open::edit_or_create).lock(os::Lock::shared);
+    const std::optional<PlacedSummary> placed = load_placed_summary(paths.own(kPlacedRecord));
+    const bool matches = !placed || placed->release == prepared.at("release").at("release").get<Hash>();
+    if (matches && !load_state(paths).switching) return prepared;
+    play_lock_.reset();
+  }
+  fail(Fault::busy, "the files in {} keep changing; run 'sprout update', and then play", paths.root());
+}
+
+Mounted Playable::mount(const std::string& mountpoint, const std::string& trace) {
+  play_lock_.reset();  // a plain install's content holds its own
   const InstallPaths& paths = session_.paths();
   std::string folder = mountpoint;
   std::optional<os::File> claim;

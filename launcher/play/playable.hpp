@@ -26,10 +26,13 @@ class Playable {
   Session& session() { return session_; }
   const PinnedRelease& pinned() const { return pinned_; }
   // At a folder of the install's own if `mountpoint` is empty.
-  Mounted mount(const std::string& mountpoint, const std::string& trace) const;
+  Mounted mount(const std::string& mountpoint, const std::string& trace);
 
  private:
+  Json prepare(bool update, const std::stop_token& cancel);
+
   Session session_;
+  std::optional<os::File> play_lock_;  // keeps the real files as they are
   Json prepared_;
   PinnedRelease pinned_;
 };

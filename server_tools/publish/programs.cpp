@@ -1,6 +1,7 @@
 #include "server_tools/publish/programs.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/links.hpp"
 #include "core/path.hpp"
@@ -14,6 +15,25 @@ bool is_named_like_program(std::string_view path) {
   const bool shared_object = so != std::string::npos && (name.ends_with(".so") || name[so + 3] == '.') &&
                              name.find_first_not_of(".0123456789", so + 3) == std::string::npos;
   return shared_object || name.ends_with(".exe") || name.ends_with(".dll");
+}
+
+// A program may be loaded by a link's name, as in lib64 -> lib.
+void add_links_to_on_disk(Build& build) {
+  std::set<std::string, std::less<>> placed;
+  for (const EntryDraft& entry : build.entries) {
+    if (!entry.on_disk) continue;
+    for (std::string_view path = entry.path; !path.empty(); path = parent_of(path)) placed.emplace(path);
+  }
+  const LinkReader read_link = [&](const std::string& step) -> std::optional<std::string> {
+    const auto entry = build.find(step);
+    if (!entry || build.entries[*entry].kind != os::FileKind::link) return std::nullopt;
+    return build.entries[*entry].link_target;
+  };
+  for (size_t i = 0; i < build.entries.size(); ++i) {
+    EntryDraft& entry = build.entries[i];
+    if (entry.kind != os::FileKind::link || build.sources[i].on_disk) continue;
+    entry.on_disk = entry.on_disk || placed.contains(follow_within(entry.path, read_link).value_or(""));
+  }
 }
 
 std::optional<size_t> follow_command(Build& build, std::string_view command) {
@@ -76,6 +96,7 @@ void choose_on_disk(Build& build, const Config& config) {
     entry.on_disk = source.on_disk.value_or(source.program && loads_from_disk);
     if (entry.on_disk) source.stand_in = nullptr;  // it is always there in full
   }
+  add_links_to_on_disk(build);
 }
 
 }  // namespace sprout::ops

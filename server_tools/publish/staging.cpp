@@ -1,5 +1,9 @@
 #include "server_tools/publish/staging.hpp"
 
+#include <set>
+
+#include "core/path.hpp"
+
 namespace sprout::ops {
 namespace {
 
@@ -17,9 +21,14 @@ std::vector<StagedItem> staged_items(const Build& build, std::span<const BootPie
   RangesByLevel taken;
   for (const auto& [piece, size] : boot) taken[{piece.entry, piece.level}].add(piece.range);
   add_reads(build, Stage::boot, taken, items);
+  std::set<std::string> looked_up;
   for (const EntryDraft& entry : build.entries) {
-    if (entry.on_disk && entry.kind != os::FileKind::file) items.push_back({Stage::boot, Use::lookup, entry.path});
+    if (!entry.on_disk) continue;
+    // A client places these, and the folders above them, before play.
+    if (entry.kind != os::FileKind::file || entry.levels[0].chunks.empty()) looked_up.insert(entry.path);
+    for (auto above = parent_of(entry.path); !above.empty(); above = parent_of(above)) looked_up.emplace(above);
   }
+  for (const std::string& path : looked_up) items.push_back({Stage::boot, Use::lookup, path});
   if (!traced) return items;
 
   RangesByLevel predicted;

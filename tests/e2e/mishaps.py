@@ -1,0 +1,55 @@
+"""Ways to make life hard for the programs of one test: kills at a chosen step, a small disk, no privileges."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from programs import BIN, Program, until, write_tree
+
+
+def run_and_kill(world, calls, count, *arguments):
+    """Runs `sprout`, whose sproutd gets SIGKILL as a thread begins its `count`th of any one of these system calls.
+
+    Nothing is left running. Returns whether the command was cut short.
+    """
+    world.kill_daemons()
+    until(lambda: not world.daemons())
+    folder = world.root / "killer"
+    shutil.rmtree(folder, ignore_errors=True)
+    tracer = f"strace -f -qq -o /dev/null -e trace={calls} -e inject={calls}:signal=KILL:when={count}"
+    script = f'#!/bin/sh\nmkdir "{folder}/once" || exit\n{tracer} "{BIN}/sproutd" "$1"\n: >"{folder}/ended"\n'
+    write_tree(folder, {"start": Program(script.encode())})
+    environment = os.environ | {"SPROUT_DAEMON": str(folder / "start")}
+    launcher = world.start("sprout", *arguments, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    until(lambda: launcher.poll() is not None or (folder / "ended").exists())
+    launcher.kill()
+    errors = launcher.communicate()[1]
+    assert launcher.returncode <= 0, errors
+    world.kill_daemons()
+    until((folder / "ended").exists)
+    return launcher.returncode != 0
+
+
+def run_player_under(world, *wrapper):
+    command = world.command
+    world.command = lambda program, arguments: [*(wrapper if program == "sprout" else ()), *command(program, arguments)]
+
+
+def obey_modes(world):
+    """Root passes any mode, unlike a player."""
+    if os.geteuid() == 0:
+        run_player_under(world, "setpriv", "--bounding-set=-dac_override,-dac_read_search")
+
+
+def use_small_disk(world, size):
+    """Puts the install on a tmpfs that only its programs see, and returns the path by which the test sees that."""
+    disk = world.root / "disk"
+    disk.mkdir()
+    script = f'mount -t tmpfs -o size={size} none "$0" && echo mounted && exec sleep 600'
+    holder = subprocess.Popen(["unshare", "--map-root-user", "--mount", "sh", "-c", script, disk], stdout=subprocess.PIPE)
+    world.started.append(holder)
+    assert holder.stdout.readline() == b"mounted\n"
+    run_player_under(world, "nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials")
+    world.game = disk / "game"
+    return Path(f"/proc/{holder.pid}/root{disk}")
