@@ -2,6 +2,7 @@
 
 #include "core/cli/command_line.hpp"
 #include "core/format/placed_files.hpp"
+#include "core/format/release_json.hpp"
 #include "core/log/log.hpp"
 #include "vfs/recorder.hpp"
 
@@ -9,6 +10,27 @@ namespace sprout::launcher {
 namespace {
 
 constexpr int kPrepareAttempts = 5;
+
+bool has_real_files(const InstallPaths& paths, const Hash& release) {
+  const std::optional<PlacedSummary> placed = load_placed_summary(paths.own(kPlacedRecord));
+  return (!placed || placed->release == release) && !load_state(paths).switching;
+}
+
+// sproutd cannot even start on a disk that is quite full, but what is installed still plays.
+Json choose_release(Session& session, bool update, const std::stop_token& cancel) {
+  try {
+    return session.run({{"job", "prepare"}, {"update", update}}, cancel);
+  } catch (const Error& error) {
+    const InstallState state = load_state(session.paths());
+    if (error.fault() != Fault::no_space || !state.current || state.update_required(*state.current)) throw;
+    for (const auto* held : {&state.fallback, &state.current}) {
+      if (!*held || !has_real_files(session.paths(), (*held)->ref.release)) continue;
+      cli::tell(fmt::format("The disk is full: {}. Playing {}.", error.what(), (*held)->ref.version));
+      return {{"release", (*held)->ref}, {"online", false}};
+    }
+    throw;
+  }
+}
 
 }  // namespace
 
@@ -36,11 +58,9 @@ Playable::Playable(const InstallPaths& paths, bool update, const std::stop_token
 Json Playable::prepare(bool update, const std::stop_token& cancel) {
   const InstallPaths& paths = session_.paths();
   for (int attempt = 0; attempt < kPrepareAttempts; ++attempt) {
-    Json prepared = session_.run({{"job", "prepare"}, {"update", update}}, cancel);
+    Json prepared = choose_release(session_, update, cancel);
     play_lock_.emplace(paths.play_lock(), os::Open::edit_or_create).lock(os::Lock::shared);
-    const std::optional<PlacedSummary> placed = load_placed_summary(paths.own(kPlacedRecord));
-    const bool matches = !placed || placed->release == prepared.at("release").at("release").get<Hash>();
-    if (matches && !load_state(paths).switching) return prepared;
+    if (has_real_files(paths, prepared.at("release").at("release").get<Hash>())) return prepared;
     play_lock_.reset();
   }
   fail(Fault::busy, "the files in {} keep changing; run 'sprout update', and then play", paths.root());
