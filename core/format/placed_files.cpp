@@ -80,7 +80,7 @@ void save_placed(const std::string& path, const PlacedFiles& files) {
 std::optional<PlacedFiles> load_placed(const std::string& path) {
   const Bytes bytes = read_file_if_exists(path, kMaxFileSize).value_or(Bytes());
   const std::optional<ByteView> body = checked(bytes);
-  if (!body) return std::nullopt;
+  if (!body || body->size() < kHeadSize) return std::nullopt;
   BinaryReader in(*body, kWhat);
   PlacedFiles files{read_summary(in)};
   in.fixed<uint64_t>();
