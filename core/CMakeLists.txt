@@ -1,5 +1,8 @@
 sprout_library(sprout_core FOLDERS . os format install
   USES Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads utf8proc::utf8proc xxHash::xxhash zstd::zstd)
+if(MINGW)
+  target_sources(sprout_core PRIVATE os/mingw/thread_exit_windows.cpp)
+endif()
 
 # No game links what follows.
 if(SPROUT_PROGRAMS)

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "core/os/file.hpp"
+#include "core/os/path_syntax.hpp"
 #include "core/path.hpp"
 
 namespace sprout {
@@ -19,7 +20,7 @@ std::unique_ptr<spdlog::logger> logger;
 }  // namespace
 
 void start_log(const std::string& folder, const std::string& program) {
-  const std::string path = join(folder, program + ".log");
+  const std::string path = os::path_for_library(join(folder, program + ".log"));
   try {
     os::make_folder(folder);
     const std::filesystem::path native(std::u8string(path.begin(), path.end()));

@@ -1,5 +1,7 @@
 #include "core/os/path_syntax.hpp"
 
+#include "core/os/system_windows.hpp"
+
 namespace sprout::os {
 namespace {
 
@@ -19,5 +21,7 @@ size_t root_size(std::string_view path) {
   const size_t share_end = path.find_first_of(kSeparators, server_end + 1);
   return share_end == std::string_view::npos ? path.size() : share_end + 1;
 }
+
+std::string path_for_library(const std::string& path) { return narrow(native_path(path)); }
 
 }  // namespace sprout::os

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "core/os/file.hpp"
+#include "core/os/path_syntax.hpp"
 #include "core/path.hpp"
 
 namespace sprout::downloader {
@@ -69,7 +70,7 @@ uint64_t single(sqlite3* database, const char* sql) {
 
 Index::Index(const std::string& store) {
   sqlite3* database = nullptr;
-  const int status = sqlite3_open(join(store, kFileName).c_str(), &database);
+  const int status = sqlite3_open(os::path_for_library(join(store, kFileName)).c_str(), &database);
   database_.reset(database, &sqlite3_close);
   check(database, status);
   // A commit lost to a power cut only means that a segment's tail is scanned again.

@@ -178,5 +178,15 @@ TEST_F(Os, ADetachedProgramOutlivesItsParent) {
   EXPECT_TRUE(appears(temp / "out"));
 }
 
+TEST(Threads, DestroyTheirOwnObjectsBeforeFreeingThem) {
+  static std::array<size_t, 4> seen;
+  struct Witness {
+    std::array<size_t, 4> values{1, 2, 3, 4};
+    ~Witness() { seen = values; }
+  };
+  std::thread([] { thread_local const Witness witness; }).join();
+  EXPECT_THAT(seen, testing::ElementsAre(1, 2, 3, 4));
+}
+
 }  // namespace
 }  // namespace sprout::os

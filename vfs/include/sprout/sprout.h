@@ -168,6 +168,9 @@ SPROUT_API int sprout_next_event(sprout_game* game, int32_t timeout_ms, sprout_e
 /* `notify` is called, on any thread, after each event is queued. It should only wake the thread that takes them. Once
  * this returns, the previous one is not called again. NULL turns it off. */
 SPROUT_API void sprout_set_notify(sprout_game* game, void (*notify)(void* user), void* user);
+/* Windows only: the same, by posting `message` to `window`, an HWND. At each such message, take events until
+ * sprout_next_event returns 0. It takes the place of `notify`; NULL turns it off. */
+SPROUT_API sprout_status sprout_notify_window(sprout_game* game, void* window, uint32_t message, sprout_error* error);
 
 /* ---- Queries, which never wait for the network ---- */
 
