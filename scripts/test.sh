@@ -5,8 +5,8 @@ set -euo pipefail
 . "$(dirname "$0")/configure.sh"
 
 configure "$@"
-need fuse3 libfaketime openssl python3-pytest strace
-compile all
+need fuse3 libfaketime nginx-light openssl python3-pytest strace
+compile all reader
 
 reports=$BUILD/reports
 rm -rf "$reports"

@@ -1,28 +1,43 @@
 #!/bin/bash
 # windows.sh: cross-builds the Windows programs into build/windows/bin, and the 32-bit DLL into build/windows32/bin.
-# windows.sh test [PYTEST ARGS]: also runs the unit tests and the end-to-end tests under Wine.
+# windows.sh test [PYTEST_ARGUMENT...]: also runs the unit tests and the portable end-to-end tests under Wine.
 set -euo pipefail
+# shellcheck source=scripts/configure.sh
+. "$(dirname "$0")/configure.sh"
 # shellcheck source=scripts/wine.sh
 . "$(dirname "$0")/wine.sh"
 cd "$ROOT"
 
-# build PRESET TESTS
-build() {
-  cmake --preset "$1" -DSPROUT_TESTS="$2" --log-level=WARNING >/dev/null
-  cmake --build "build/$1" --parallel "$(nproc)"
+# cross PRESET TARGET...
+cross() {
+  cmake --preset "$1" >/dev/null
+  BUILD=$ROOT/build/$1 compile "${@:2}"
 }
 
-case ${1:-build} in
-  build) tests=OFF ;;
-  test) tests=ON ;;
-  *) die "unknown argument '$1': use ./run windows, or ./run windows test" ;;
-esac
+run_tests() {
+  local reports=$ROOT/build/windows/reports status=0
+  cross windows all reader
+  cross windows32 reader
+  # The studio in the end-to-end tests is on Linux.
+  configure release
+  need nginx-light openssl python3-pytest
+  compile {launcher,server_tools}/all
+  use_wine
+  rm -rf "$reports"
+  mkdir -p "$reports"
+  GTEST_OUTPUT=xml:Z:$reports/ ctest --test-dir build/windows --output-on-failure --no-tests=error \
+    --parallel "$(nproc)" || status=1
+  SPROUT_PLATFORM=windows /usr/bin/python3 -m pytest tests/e2e -m portable -q -rfEs --junitxml="$reports/e2e.xml" "$@" ||
+    status=1
+  echo
+  /usr/bin/python3 scripts/count_tests.py "$reports"/*.xml
+  [ $status = 0 ] || die "some tests failed or did not finish; see above"
+}
 
+[ "${1:-test}" = test ] || die "unknown argument '$1': use test or nothing"
 need ccache
 scripts/windows_libraries.sh
-build windows $tests
-build windows32 OFF
-[ $tests = ON ] || exit 0
-
-use_wine
-ctest --test-dir build/windows --output-on-failure --parallel "$(nproc)"
+cross windows {vfs,downloader,launcher,server_tools,examples}/all
+cross windows32 sprout
+echo "The programs are in build/windows/bin, and the 32-bit DLL is in build/windows32/bin"
+[ $# = 0 ] || run_tests "${@:2}"

@@ -7,12 +7,14 @@ import shutil
 import signal
 import stat
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
 from origin import Origin
+from platforms import LINUX, PLAYER, WINDOWS
 
-BIN = Path(os.environ.get("SPROUT_BIN", Path(__file__).parents[2] / "build/bin")).resolve()
+BIN = LINUX.bin
 # All of this budget is reserved for Sprout's programs, so only what is needed is in the boot set.
 LEAN = 'boot_budget = "6MB"\n'
 
@@ -52,15 +54,21 @@ def write_tree(root, tree):
 
 
 def snapshot(root):
-    """Every path below `root`, but Sprout's own, with its kind, mode and contents."""
+    """Every path below `root`, but Sprout's own, with its kind, mode and contents.
+
+    For a Windows player it is what Windows keeps of them: links are followed, and no file is marked as a program.
+    """
     found = {}
-    for folder, folders, files in os.walk(root):
+    windows = PLAYER is WINDOWS
+    for folder, folders, files in os.walk(root, followlinks=windows):
         if Path(folder) == root:
             folders[:] = [name for name in folders if name != ".sprout"]
             files = [name for name in files if name != "sprout.toml"]
         for name in folders + files:
             path = Path(folder, name)
-            mode = path.lstat().st_mode
+            if windows and not path.exists():
+                continue
+            mode = stat.S_IFMT(path.stat().st_mode) if windows else path.lstat().st_mode
             content = os.readlink(path) if stat.S_ISLNK(mode) else None if stat.S_ISDIR(mode) else path.read_bytes()
             found[str(path.relative_to(root))] = (stat.filemode(mode), content)
     return found
@@ -75,8 +83,10 @@ def until(condition, seconds=30):
 
 
 class World:
-    def __init__(self, root):
+    def __init__(self, root, player):
         self.root = root
+        self.player = player
+        self.studio = LINUX
         self.key = root / "studio.key"
         self.repo = root / "repo"
         self.game = root / "game"
@@ -85,13 +95,15 @@ class World:
         self.origin = Origin(self.repo)
 
     def command(self, program, arguments):
-        return [BIN / program, *map(str, arguments)]
+        return [*(self.studio if program == "sprout-ops" else self.player).command(program), *map(str, arguments)]
 
     def run(self, program, *arguments, ok=True, env=None):
-        result = subprocess.run(
-            self.command(program, arguments), capture_output=True, timeout=120, env=os.environ | (env or {})
-        )
-        result.stderr = result.stderr.decode(errors="replace")
+        # Not a pipe, which under Wine even a detached sproutd would keep open.
+        with tempfile.TemporaryFile() as errors:
+            streams = {"stdout": subprocess.PIPE, "stderr": errors}
+            result = subprocess.run(self.command(program, arguments), timeout=120, env=os.environ | (env or {}), **streams)
+            errors.seek(0)
+            result.stderr = errors.read().decode(errors="replace")
         assert ok is None or (result.returncode == 0) == ok, f"exit {result.returncode}: {result.stderr}"
         return result
 
@@ -133,13 +145,18 @@ class World:
 
     def daemons(self):
         """The ids of the sproutd processes that serve installs in this test's folder."""
+        return self.processes("sproutd")
+
+    def processes(self, program):
+        """The ids of those whose command line names something in this test's folder."""
         found = []
         for process in Path("/proc").glob("[0-9]*"):
             try:
                 words = (process / "cmdline").read_bytes().decode(errors="replace").split("\0")
             except OSError:
                 continue
-            if Path(words[0]).stem == "sproutd" and words[1].startswith(f"{self.root}/"):
+            paths = [word.removeprefix("Z:").replace("\\", "/") for word in words]
+            if Path(paths[0]).stem == program and any(path.startswith(f"{self.root}/") for path in paths):
                 found.append(int(process.name))
         return found
 

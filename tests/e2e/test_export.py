@@ -4,6 +4,8 @@ import pytest
 from programs import LEAN, noise, snapshot, until, write_tree
 from test_install import ODD
 
+pytestmark = pytest.mark.portable
+
 RULES = '[[rule]]\nmatch = "zeros"\npriority = "on-demand"\n[[rule]]\nmatch = "small/1*"\ntags = ["lang:de"]\n'
 
 

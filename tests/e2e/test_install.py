@@ -5,6 +5,8 @@ import subprocess
 import pytest
 from programs import LEAN, Link, Program, noise, prose, snapshot, until, write_tree
 
+pytestmark = pytest.mark.portable
+
 BOOT = LEAN + '[[rule]]\nmatch = "menu.txt"\npriority = "boot"\n'
 GAME = {"menu.txt": prose(5000, 1), "level.bin": noise(900_000, 2), "story.txt": prose(400_000, 3)}
 ODD = {
@@ -34,6 +36,7 @@ def test_install_takes_only_the_boot_set_and_cat_fetches_the_rest(world):
     until(lambda: not world.daemons())
 
 
+@pytest.mark.only("linux")
 def test_odd_builds_round_trip_through_the_mount(world):
     build = world.publish("1", ODD)
     world.game = world.root / "我的 игра %20 #1" / ("long" * 40)
@@ -184,6 +187,7 @@ def test_two_launchers_share_one_download(world):
     assert world.origin.take_bytes() < 2_300_000
 
 
+@pytest.mark.only("linux")
 def test_a_mounted_read_outlives_the_downloader_and_an_outage(world):
     world.publish("1", GAME)
     world.install()
@@ -203,6 +207,7 @@ def test_a_mounted_read_outlives_the_downloader_and_an_outage(world):
     assert (world.root / "copy").read_bytes() == GAME["level.bin"]
 
 
+@pytest.mark.only("linux")
 def test_fill_completes_all_but_on_demand_and_stop_ends_it(world):
     world.publish("1", GAME, LEAN + '[[rule]]\nmatch = "level.bin"\npriority = "on-demand"\n')
     world.install()
@@ -218,6 +223,7 @@ SCRIPT = Program(b'#!/bin/sh\ncat "$DATA/level.bin" >/dev/null && echo "$@" >sav
 LAUNCH = LEAN + '[launch]\ncommand = ["game.sh"]\nmount = true\nenv = { DATA = "{root}" }\n'
 
 
+@pytest.mark.only("linux")
 def test_a_traced_run_plays_offline(world):
     tree = {**GAME, "game.sh": SCRIPT, "unused.bin": noise(500_000, 8)}
     build = write_tree(world.root / "work", {**tree, "sprout.toml": LAUNCH})
@@ -235,6 +241,7 @@ def test_a_traced_run_plays_offline(world):
     assert str(world.game) not in open("/proc/mounts").read()
 
 
+@pytest.mark.only("linux")
 def test_record_replaces_only_a_trace(world):
     build = write_tree(world.root / "work", {**GAME, "game.sh": SCRIPT, "sprout.toml": LAUNCH})
     assert "not a trace" in world.sprout("play", build, "--record", world.key, ok=False).stderr
