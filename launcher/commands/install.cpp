@@ -49,9 +49,12 @@ cli::Result describe(const Json& outcome, std::string_view verb) {
 // Leaves nothing behind when the address or the key was wrong.
 void undo_empty_install(const InstallPaths& paths, bool made_root) {
   if (os::info(paths.state())) return;
-  const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
-  if (!ipc::take_daemon_lock(lock)) return;
-  remove_tree(paths.own());
+  {
+    const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
+    if (!ipc::take_daemon_lock(lock)) return;
+    remove_tree(paths.own());
+  }
+  os::remove_folder(paths.own());  // on Windows the open lock may have kept it
   if (made_root) os::remove_folder(paths.root());
 }
 
