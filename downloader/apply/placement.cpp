@@ -57,7 +57,7 @@ void Placement::stage(ReleaseDownload& steps, const ReleaseDownload::Pick& pick,
       job_.check_stop();
       if (shown.exchange(done / kProgressStep) != done / kProgressStep) job_.progress("Copying", done, total);
     });
-    if (staging.lacks_any()) steps.fetch(pick, Urgency::predicted, &staging);
+    if (staging.lacks_any()) steps.fetch(pick, kCommandRank.urgency, &staging);
     staging.seal();
   } catch (const Error& error) {
     if (error.fault() != Fault::no_space) throw;

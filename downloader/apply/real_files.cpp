@@ -7,7 +7,6 @@
 namespace sprout::downloader {
 namespace {
 
-constexpr Rank kRank{Urgency::predicted, Priority::boot};
 constexpr std::chrono::milliseconds kGamePoll{200};
 constexpr int kAttempts = 3;
 
@@ -138,10 +137,11 @@ void place_release(Job& job, ReleaseDownload& steps, const std::string& action, 
   place(job, steps, Scrutiny::stamps, action, change);
 }
 
-void finish_switch(Job& job) {
-  if (!job.install().state().switching) return;
+bool finish_switch(Job& job) {
+  if (!job.install().state().switching) return false;
   const auto changing = job.lock_changes();
   finish_locked(job);
+  return is_placed(job.install(), job.install().state().current->ref.release);
 }
 
 bool is_placed(const Install& install, const Hash& release) {
@@ -167,14 +167,14 @@ void ready_real_files(Job& job, const ReleaseRef& ref) {
   const InstallState state = install.state();
   // The launcher asks again if an update has overtaken it.
   if (is_ready() || (state.current->ref != ref && !(state.fallback && state.fallback->ref == ref))) return;
-  ReleaseDownload steps(job, install.open(ref.layout), kRank);
+  ReleaseDownload steps(job, install.open(ref.layout), kCommandRank);
   place(job, steps, Scrutiny::stamps, "Restoring", [](InstallState&) {});
 }
 
 std::vector<std::string> mend_real_files(Job& job) {
   Install& install = job.install();
   const auto changing = job.lock_changes();
-  ReleaseDownload steps(job, install.open(current_release(install.paths(), install.state()).ref.layout), kRank);
+  ReleaseDownload steps(job, install.open(current_release(install.paths(), install.state()).ref.layout), kCommandRank);
   return place(job, steps, Scrutiny::bytes, "Repairing", [](InstallState&) {});
 }
 

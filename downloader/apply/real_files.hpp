@@ -12,7 +12,8 @@ void place_release(Job& job, ReleaseDownload& steps, const std::string& action,
 // Before play: finishes a switch that was cut short, and places the release's files unless they are there.
 void ready_real_files(Job& job, const ReleaseRef& ref);
 // Finishes a switch that was cut short, with no use of the network. Takes Job::lock_changes if there is one.
-void finish_switch(Job& job);
+// Returns whether there was, and the current release is now in place.
+bool finish_switch(Job& job);
 // Whether the record says that the real files are the release's, by the player's tags. Looks at none of them.
 bool is_placed(const Install& install, const Hash& release);
 

@@ -40,7 +40,7 @@ void fill_store(Job& job, ReleaseDownload& steps, const ReleaseDownload::Pick& p
   const Cost cost = steps.cost(pick);
   if (cost.missing == 0) return;
   steps.announce("Completing", cost.download, cost.disk);
-  steps.fetch(pick, Urgency::predicted);
+  steps.fetch(pick, kCommandRank.urgency);
   recount(job.install());
 }
 
@@ -50,8 +50,7 @@ Json export_job(Job& job) {
   Install& install = job.install();
   finish_switch(job);
   const InstallState state = install.state();
-  ReleaseDownload steps(job, install.open(current_release(install.paths(), state).ref.layout),
-                        {Urgency::predicted, Priority::boot});
+  ReleaseDownload steps(job, install.open(current_release(install.paths(), state).ref.layout), kCommandRank);
   const auto out = job.arguments().at("out").get<std::string>();
   const Site site{out, join(out, kWorkFolder)};
   std::optional<os::File> lock = claim(site, install.paths());

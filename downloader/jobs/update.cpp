@@ -18,6 +18,8 @@ Depth depth_argument(const Job& job) {
   return name == "fill" ? Depth::fill : Depth::all;
 }
 
+bool is_offline(const Error& error) { return error.fault() == Fault::network || error.fault() == Fault::timeout; }
+
 Json outcome(Install& install, const InstallState& before, uint64_t downloaded_before) {
   const InstalledRelease current = current_release(install.paths(), install.state());
   return {{"name", install.open(current.ref.layout)->release().name},
@@ -62,7 +64,7 @@ bool look_for_update(Job& job) {
     }
     return true;
   } catch (const Error& error) {
-    const bool offline = error.fault() == Fault::network || error.fault() == Fault::timeout;
+    const bool offline = is_offline(error);
     const InstallState state = install.state();
     if (error.fault() == Fault::cancelled || (!offline && state.update_required(*state.current))) throw;
     job.tell(fmt::format("Could not check for updates: {}.", error.what()));
@@ -107,8 +109,17 @@ Json install_job(Job& job) {
 }
 
 Json update_job(Job& job) {
-  finish_switch(job);
-  return follow(job, check_channel(job), depth_argument(job));
+  const bool finished = finish_switch(job);
+  std::optional<Channel> channel;
+  try {
+    channel = check_channel(job, finished ? net::TimeLimit(kCheckBeforePlay) : net::TimeLimit());
+  } catch (const Error& error) {
+    // The update that was asked for is done, with or without the network.
+    if (!finished || !is_offline(error)) throw;
+    job.tell(fmt::format("Could not check for a newer release: {}.", error.what()));
+    return outcome(job.install(), {}, job.install().downloads().figures().downloaded);
+  }
+  return follow(job, *channel, depth_argument(job));
 }
 
 Json check_job(Job& job) {

@@ -335,6 +335,28 @@ def test_a_switch_that_is_killed_at_any_step_finishes_offline_before_play(world,
     assert caught_switching >= 8
 
 
+def test_update_finishes_a_killed_switch_with_no_network(world):
+    world.publish("1", {"a": b"1", "b": b"1"})
+    world.install("--plain")
+    new = world.publish("2", {"c": b"2", "d": b"2"})
+    assert run_and_kill(world, "renameat2", 2, "update", world.game)
+    assert "middle of an update" in world.sprout("cat", world.game, "c", ok=False).stderr
+    world.origin.stop()
+    update(world)
+    assert snapshot(world.game) == snapshot(new)
+
+
+@pytest.mark.parametrize("lost", ["placed", "journal", "staging"])
+def test_a_switch_outlasts_the_loss_of_its_own_files(world, lost):
+    world.publish("1", {"a": b"1", "same": b"s"})
+    world.install("--plain")
+    new = world.publish("2", {"c": b"2", "d": b"3", "same": b"s"})
+    assert run_and_kill(world, "renameat2", 2, "update", world.game)
+    (world.game / ".sprout" / lost).rename(world.root / lost)
+    update(world)
+    assert snapshot(world.game) == snapshot(new)
+
+
 def test_the_switch_waits_for_a_running_game(world, how):
     world.publish("1", {"game.sh": game(1), "data": b"one"}, PLAYABLE)
     world.install(*how)

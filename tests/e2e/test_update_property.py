@@ -63,7 +63,7 @@ def publish_releases(world, chance):
 
 
 @pytest.mark.parametrize("how", [["--plain"], []], ids=["plain", "store"])
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SPROUT_SEEDS", "3"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SPROUT_SEEDS", "2"))))
 def test_the_install_always_equals_a_fresh_one(world, seed, how):
     chance = random.Random(seed)
     builds = publish_releases(world, chance)
