@@ -9,6 +9,7 @@ pytestmark = pytest.mark.portable
 RULES = '[[rule]]\nmatch = "zeros"\npriority = "on-demand"\n[[rule]]\nmatch = "small/1*"\ntags = ["lang:de"]\n'
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize("how", [[], ["--plain"]])
 def test_export_writes_the_whole_release(world, how):
     build = world.publish("1", ODD, LEAN + RULES)

@@ -335,26 +335,34 @@ def test_a_switch_that_is_killed_at_any_step_finishes_offline_before_play(world,
     assert caught_switching >= 8
 
 
-def test_update_finishes_a_killed_switch_with_no_network(world):
-    world.publish("1", {"a": b"1", "b": b"1"})
+@pytest.fixture
+def half_switched(world):
+    """The build that the install was killed on its way to."""
+    world.publish("1", {"a": b"1", "same": b"s"})
     world.install("--plain")
-    new = world.publish("2", {"c": b"2", "d": b"2"})
-    assert run_and_kill(world, "renameat2", 2, "update", world.game)
-    assert "middle of an update" in world.sprout("cat", world.game, "c", ok=False).stderr
+    new = world.publish("2", {f"new{i}": bytes([i]) for i in range(12)} | {"same": b"s"})
+    assert run_and_kill(world, "renameat2", 8, "update", world.game)
+    assert is_switching(world)
+    return new
+
+
+def test_update_finishes_a_killed_switch_with_no_network(world, half_switched):
+    assert "middle of an update" in world.sprout("cat", world.game, "same", ok=False).stderr
     world.origin.stop()
     update(world)
-    assert snapshot(world.game) == snapshot(new)
+    assert snapshot(world.game) == snapshot(half_switched)
 
 
 @pytest.mark.parametrize("lost", ["placed", "journal", "staging"])
-def test_a_switch_outlasts_the_loss_of_its_own_files(world, lost):
-    world.publish("1", {"a": b"1", "same": b"s"})
-    world.install("--plain")
-    new = world.publish("2", {"c": b"2", "d": b"3", "same": b"s"})
-    assert run_and_kill(world, "renameat2", 2, "update", world.game)
+def test_a_switch_outlasts_the_loss_of_its_own_files(world, half_switched, lost):
     (world.game / ".sprout" / lost).rename(world.root / lost)
     update(world)
-    assert snapshot(world.game) == snapshot(new)
+    assert snapshot(world.game) == snapshot(half_switched)
+
+
+def test_uninstall_in_the_middle_of_a_switch_leaves_no_game_file(world, half_switched):
+    world.sprout("uninstall", world.game, "--yes")
+    assert snapshot(world.game) == {}
 
 
 def test_the_switch_waits_for_a_running_game(world, how):
