@@ -6,7 +6,7 @@ set -euo pipefail
 
 configure "$@"
 need fuse3 libfaketime nginx-light openssl python3-pytest strace
-compile all reader
+compile all reader actor
 
 reports=$BUILD/reports
 rm -rf "$reports"

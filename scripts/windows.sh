@@ -16,8 +16,8 @@ cross() {
 
 run_tests() {
   local reports=$ROOT/build/windows/reports status=0
-  cross windows all reader
-  cross windows32 reader
+  cross windows all reader actor
+  cross windows32 reader actor
   # The studio in the end-to-end tests is on Linux.
   configure release
   need nginx-light openssl python3-pytest

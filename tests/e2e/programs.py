@@ -97,10 +97,10 @@ class World:
     def command(self, program, arguments):
         return [*(self.studio if program == "sprout-ops" else self.player).command(program), *map(str, arguments)]
 
-    def run(self, program, *arguments, ok=True, env=None):
+    def run(self, program, *arguments, ok=True, env=None, typed=None):
         # Not a pipe, which under Wine even a detached sproutd would keep open.
         with tempfile.TemporaryFile() as errors:
-            streams = {"stdout": subprocess.PIPE, "stderr": errors}
+            streams = {"input": typed, "stdout": subprocess.PIPE, "stderr": errors}
             result = subprocess.run(self.command(program, arguments), timeout=120, env=os.environ | (env or {}), **streams)
             errors.seek(0)
             result.stderr = errors.read().decode(errors="replace")

@@ -2,3 +2,8 @@
 add_executable(reader EXCLUDE_FROM_ALL reader.c pump_$<IF:$<BOOL:${WIN32}>,windows,posix>.c)
 target_link_libraries(reader PRIVATE Sprout::sprout)
 set_target_properties(reader PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin BUILD_RPATH $ORIGIN)
+
+# Plays the login program, the prerequisites and the game in the tests of the start-up chain.
+add_executable(actor EXCLUDE_FROM_ALL actor.c)
+target_link_libraries(actor PRIVATE Sprout::sprout)
+set_target_properties(actor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin BUILD_RPATH $ORIGIN)
