@@ -21,6 +21,7 @@ constexpr size_t kMaxStep = 31;
 // A copy scores one for each equal byte, less the cost of its corrections. A weaker one is left to zstd.
 constexpr int64_t kMinScore = 48;
 constexpr int64_t kGiveUpLoss = 12;
+constexpr size_t kMaxRescan = 64;  // keeps the search linear where a score neither rises nor falls
 
 uint64_t seed_at(ByteView bytes, size_t offset) {
   uint64_t seed = 0;
@@ -134,7 +135,7 @@ class CopyFinder {
     for (size_t at = begin_; at < end;) at = agrees(at, shift_) ? try_copy(at, end) : at + 1;
   }
 
-  // Keeps the best copy that starts here, if it is good enough, and returns its end.
+  // Keeps the best copy that starts here, if it is good enough, and returns where to look for the next.
   size_t try_copy(size_t at, size_t end) {
     Copy copy{at, at + shift_, 0};
     end = std::min(end, at + (bases_.size() - copy.base));
@@ -151,13 +152,14 @@ class CopyFinder {
       if (score < 0) break;
     }
     if (best >= kMinScore) copies_.push_back(copy);
-    return copy.target_end();
+    return std::max(copy.target_end(), at - std::min(at, kMaxRescan));
   }
 
-  // Addresses move together, so a difference that came up lately is all but free, and a large new one is dear.
+  // Addresses move together, so a difference that came up lately is cheaper than its
+  // literals, and a large new one is dear.
   int64_t correction_cost(Word difference) {
     Word& recent = recent_[difference * 0x9e3779b1U >> 24];
-    if (std::exchange(recent, difference) == difference) return 0;
+    if (std::exchange(recent, difference) == difference) return -1;
     return 2 + static_cast<int64_t>(std::bit_width(zigzag(difference))) * 3 / 8;
   }
 

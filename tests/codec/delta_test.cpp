@@ -29,9 +29,9 @@ size_t checked_size(const std::vector<Bytes>& chunks, ByteView bases) {
   return delta.size();
 }
 
-// Code in which every 40th byte starts an address.
-Bytes with_addresses_moved(Bytes code, uint32_t distance) {
-  for (size_t at = 20; at + sizeof distance <= code.size(); at += 40) {
+// Code in which every so many bytes start an address.
+Bytes with_addresses_moved(Bytes code, uint32_t distance, size_t spacing = 40) {
+  for (size_t at = 20; at + sizeof distance <= code.size(); at += spacing) {
     uint32_t address = 0;
     std::memcpy(&address, &code[at], sizeof address);
     address += distance;
@@ -50,6 +50,11 @@ TEST(Delta, MovedAndInsertedBytesCostOnlyTheInsertion) {
 TEST(Delta, MovedAddressesCostAlmostNothing) {
   const Bytes old = noise(200'000, 1);
   EXPECT_LT(checked_size({with_addresses_moved(old, 0x1234)}, old), 200);
+}
+
+TEST(Delta, ATableOfOffsetsThatAllMovedCostsAlmostNothing) {
+  const Bytes old = noise(200'000, 1);
+  EXPECT_LT(checked_size({with_addresses_moved(old, 0x1234, 4)}, old), 200);
 }
 
 TEST(Delta, TheLastByteCanBeCorrected) {
