@@ -431,3 +431,20 @@ def test_real_files_follow_the_fall_back_to_the_last_complete_release(world):
     assert play(world) == "1 data1"
     world.origin.start()
     assert play(world) == "2 data2"
+
+
+@portable
+def test_repair_mends_a_large_file_in_place_and_uninstall_keeps_what_is_the_players(world):
+    build = world.publish("1", {"d/big": BIG, "e/f": b"f", "edited": b"e"})
+    world.install("--plain")
+    before = (big := world.game / "d/big").stat()
+    big.write_bytes(BIG_CHANGED)
+    os.utime(big, ns=(before.st_atime_ns, before.st_mtime_ns))
+    world.origin.take_bytes()
+    world.sprout("repair", world.game)
+    assert snapshot(world.game) == snapshot(build)
+    assert big.stat().st_ino == before.st_ino
+    assert world.origin.take_bytes() < 300_000
+    write_tree(world.game, {"d/save": b"save", "edited": b"mine"})
+    world.sprout("uninstall", world.game, "--yes")
+    assert set(snapshot(world.game)) == {"d", "d/save", "edited"}
