@@ -47,7 +47,8 @@ def use_small_disk(world, size):
     disk = world.root / "disk"
     disk.mkdir()
     script = f'mount -t tmpfs -o size={size} none "$0" && echo mounted && exec sleep 600'
-    holder = subprocess.Popen(["unshare", "--map-root-user", "--mount", "sh", "-c", script, disk], stdout=subprocess.PIPE)
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, disk]
+    holder = subprocess.Popen(command, stdout=subprocess.PIPE)
     world.started.append(holder)
     assert holder.stdout.readline() == b"mounted\n"
     run_player_under(world, "nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials")

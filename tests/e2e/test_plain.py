@@ -188,7 +188,8 @@ def test_the_players_files_stay_or_are_kept_under_another_name(world, how):
     tree = {"wanted": b"2", "folder/x": b"2", "turns": b"2"}
     world.publish("2", tree, ON_DISK)
     assert "Your own wanted was in the way, and is kept as wanted.yours-2" in update(world)
-    moved = {"wanted.yours-2": b"mine", "folder.yours": b"mine too", "turns.yours/mod": b"mod", "dropped.yours": b"edit"}
+    moved = {"wanted.yours-2": b"mine", "folder.yours": b"mine too"}
+    moved |= {"turns.yours/mod": b"mod", "dropped.yours": b"edit"}
     expected = write_tree(world.root / "expected", tree | stay | moved | {"notes.txt": b"there before"})
     assert snapshot(world.game) == snapshot(expected)
 
@@ -402,7 +403,8 @@ STREAMED = LEAN + LAUNCH + '[[rule]]\nmatch = "data"\non_disk = true\n'
 
 
 def test_a_store_install_places_only_what_is_on_disk_and_what_leads_there(world):
-    more = {"lib/x/a.so.1": b"lib", "lib/x/a": Link("a.so.1"), "lib64": Link("lib"), "lib/text": b"t", "l": Link("level")}
+    more = {"lib/x/a.so.1": b"lib", "lib/x/a": Link("a.so.1"), "lib64": Link("lib")}
+    more |= {"lib/text": b"t", "l": Link("level")}
     world.publish("1", streamed(1, **more), STREAMED)
     world.install()
     assert set(snapshot(world.game)) == {"game.sh", "data", "lib", "lib/x", "lib/x/a.so.1", "lib/x/a", "lib64"}

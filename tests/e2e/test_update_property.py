@@ -11,7 +11,8 @@ from mishaps import run_and_kill
 from programs import LEAN, Link, Program, noise, prose, snapshot, write_tree
 
 NAMES = ["a", "A", "b", "c.so", "d e", "关"]
-CONFIG = LEAN + '[[rule]]\nmatch = ["a", "a/**", "**/b"]\non_disk = true\n[[rule]]\nmatch = "A/**"\npriority = "on-demand"\n'
+CONFIG = LEAN + '[[rule]]\nmatch = ["a", "a/**", "**/b"]\non_disk = true\n'
+CONFIG += '[[rule]]\nmatch = "A/**"\npriority = "on-demand"\n'
 CALLS = {"rename": 8, "renameat2": 3, "unlink": 6, "pwrite64": 6, "fsync": 25, "mkdir": 3, "ftruncate": 2, "chmod": 2}
 SAVES = {"saves/slot": b"the player's"}
 
