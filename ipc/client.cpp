@@ -51,7 +51,6 @@ void Client::withdraw(uint64_t id) {
 }
 
 void Client::deliver(Reply reply) {
-  if (reply.kind == Reply::Kind::stopped) return fail_all(Error(Fault::cancelled, "the download was stopped"));
   // sproutd answers what it cannot read with a failure that has no id.
   if (reply.id == 0) return fail_all(Error(reply.fault, reply.text));
   const auto found = open_.find(reply.id);

@@ -52,7 +52,7 @@ Bytes encode(const Reply& reply) {
 
 Reply decode_reply(ByteView message) {
   BinaryReader in = open(message);
-  return {in.varint(), in.at_most(Reply::Kind::stopped), in.fixed<Fault>(), in.varint(),
+  return {in.varint(), in.at_most(Reply::Kind::note), in.fixed<Fault>(), in.varint(),
           in.varint(), std::string(in.counted())};
 }
 

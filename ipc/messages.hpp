@@ -15,7 +15,7 @@ struct Request {
     job = 2,     // run the job that `text` describes in JSON, such as {"job": "update"}
     cancel = 3,  // drop the request with this id
     leave = 4,   // hang up, once the store is closed if no other client is left
-    stop = 5,    // end now, whoever else is connected
+    stop = 5,    // end now, failing every client's requests but blocked reads, which start it again
   };
 
   uint64_t id = 0;
@@ -37,7 +37,6 @@ struct Reply {
     failed = 1,    // the last reply; `text` is the message
     progress = 2,  // `done` of `total` bytes of the step named `text`
     note = 3,      // `text` is for the player
-    stopped = 4,   // the player stopped sproutd: do not start it again for requests already made
   };
 
   uint64_t id = 0;

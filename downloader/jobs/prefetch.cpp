@@ -25,7 +25,10 @@ Json prefetch_job(Job& job) {
     if (entry.kind == os::FileKind::folder) folders.push_back(entry.path());
     if (entry.kind == os::FileKind::file && (tag.empty() || std::ranges::count(entry.tag_list(), tag) > 0)) {
       if (UseLog::covers(entry)) uses.note(entry);
-      index.locate(manifest, entry, 0, kWholeFile, chunks);
+      for (uint64_t offset = 0; offset < entry.size(); offset += kSliceSize) {
+        index.locate(manifest, entry, 0, {offset, offset + kSliceSize}, chunks);
+        if (chunks.size() >= kBatchChunks) steps.fetch(std::exchange(chunks, {}), rank);
+      }
     }
   };
   for (add(*top); !folders.empty(); job.check_stop()) {

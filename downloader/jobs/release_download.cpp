@@ -7,8 +7,6 @@
 namespace sprout::downloader {
 namespace {
 
-constexpr size_t kBatchChunks = 32'000;
-constexpr uint64_t kBatchStep = 64'000'000;  // of one file
 constexpr size_t kBatchEntries = 50'000;
 constexpr uint64_t kQuietBytes = 200'000;  // pages that are not worth a progress bar
 
@@ -130,7 +128,7 @@ void ReleaseDownload::each_batch(const Pick& pick, const std::function<void(std:
       if (batch.size() >= kBatchChunks) return false;
       if (!index) index = std::make_unique<const PackIndex>(release_->layout().index, loader());
       const size_t first = batch.size();
-      index->locate(manifest, entry, *level, {offset, offset + kBatchStep}, batch);
+      index->locate(manifest, entry, *level, {offset, offset + kSliceSize}, batch);
       for (size_t i = first; i < batch.size(); ++i) offset += batch[i].chunk.size;
     }
     offset = 0;

@@ -19,7 +19,7 @@ struct Reading {
 // The next thing to fetch for a client's request for a page or a range.
 struct MissStep {
   Order order;
-  bool last;  // otherwise it is a page that leads to the bytes, and the request is looked at again
+  std::optional<ipc::Request> rest;  // what is left after a page that leads to the bytes, or a slice of a long range
 };
 MissStep next_step(const Reading& reading, const ipc::Request& request);
 

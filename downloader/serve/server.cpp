@@ -81,6 +81,15 @@ void Server::run() {
   }
 }
 
+void Server::stop() {
+  stopping_ = true;
+  for (auto& [client, from] : clients_) {
+    for (const auto& [id, open] : std::exchange(from.open, {})) {
+      if (!open.blocked) reply(client, Reply::failure(id, Error(Fault::cancelled, "the download was stopped")));
+    }
+  }
+}
+
 void Server::watch_quota() {
   const uint64_t stored = install().fetcher().stored_bytes();
   if (stored - stored_at_quota_check_ < kQuotaStep || jobs_.size() >= kMaxJobs) return;
@@ -142,9 +151,8 @@ void Server::handle(uint64_t client, const Request& request) {
         from.leaving = true;
         break;
       case Request::Kind::stop:
-        for (const auto& [id, other] : clients_)
-          reply(id, {.id = request.id, .kind = id == client ? Reply::Kind::done : Reply::Kind::stopped});
-        stopping_ = true;
+        stop();
+        reply(client, {.id = request.id});
         break;
       case Request::Kind::job:
         start_job(client, request);
@@ -165,12 +173,14 @@ void Server::fetch(uint64_t client, const Request& request) {
     from.reading = std::make_shared<Reading>(install(), request.layout);
   }
   MissStep step = next_step(*from.reading, request);
-  const auto arrived = [this, client, request, last = step.last](const std::optional<Error>& error) {
-    if (!clients_.contains(client) || !clients_.at(client).open.contains(request.id)) return;
-    if (error) return reply(client, Reply::failure(request.id, *error));
-    last ? reply(client, {.id = request.id}) : handle(client, request);
+  const auto arrived = [this, client, id = request.id, rest = std::move(step.rest)](const std::optional<Error>& error) {
+    if (!clients_.contains(client) || !clients_.at(client).open.contains(id)) return;
+    if (error) return reply(client, Reply::failure(id, *error));
+    rest ? handle(client, *rest) : reply(client, {.id = id});
   };
-  from.open[request.id] = install().fetcher().start(std::move(step.order), [this, arrived](const Error* error) {
+  Open& open = from.open[request.id];
+  open.blocked = request.urgency == Urgency::blocked;
+  open.work = install().fetcher().start(std::move(step.order), [this, arrived](const Error* error) {
     inbox_.post([arrived, copy = error != nullptr ? std::optional(*error) : std::nullopt] { arrived(copy); });
   });
 }
@@ -194,7 +204,7 @@ void Server::start_job(uint64_t client, const Request& request) {
     inbox_.post([this, thread] { jobs_.erase(thread); });
   });
   if (client == kNoClient) return;
-  clients_.at(client).open[request.id] = {
+  clients_.at(client).open[request.id].work = {
       nullptr, [source = thread->get_stop_source()](void*) mutable { source.request_stop(); }};
 }
 

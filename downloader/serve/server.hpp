@@ -20,6 +20,10 @@ class Server {
   void run();
 
  private:
+  struct Open {
+    std::shared_ptr<void> work;  // dropping it cancels
+    bool blocked = false;
+  };
   struct Client {
     explicit Client(std::unique_ptr<ipc::Peer> connected);
 
@@ -27,7 +31,7 @@ class Server {
     ipc::Shared& shared;
     ipc::Mailbox mailbox;
     std::shared_ptr<Reading> reading;
-    std::map<uint64_t, std::shared_ptr<void>> open;  // dropping one cancels it
+    std::map<uint64_t, Open> open;
     bool leaving = false;
   };
 
@@ -36,6 +40,7 @@ class Server {
   void fetch(uint64_t client, const ipc::Request& request);
   void start_job(uint64_t client, const ipc::Request& request);
   void reply(uint64_t client, const ipc::Reply& reply);
+  void stop();
   void publish_gauges();
   void watch_quota();
   Install& install();

@@ -248,6 +248,19 @@ def test_record_replaces_only_a_trace(world):
     assert b"PRIVATE KEY" in world.key.read_bytes()
 
 
+def test_a_file_over_4_gib_round_trips(world):
+    build = write_tree(world.root / "work", {"sprout.toml": LEAN})
+    with open(build / "huge", "wb") as file:
+        file.seek(2**32 + 5)
+        file.write(tail := noise(100_000, 9))
+    world.ops("publish", build, "--repo", world.repo, "--version", "1", "--key", world.key, "--effort", "fast")
+    world.install()
+    cat = world.start("sprout", "cat", world.game, "huge", stdout=subprocess.PIPE)
+    assert subprocess.run(["cmp", "-", build / "huge"], stdin=cat.stdout).returncode == 0
+    with open(world.mount() / "huge", "rb") as file:
+        assert file.seek(2**32) and file.read() == bytes(5) + tail
+
+
 def test_a_large_manifest_is_fetched_by_the_page(world):
     tree = {f"d{i % 50}/f{i}": noise(8, i) for i in range(20_000)}
     world.publish("1", tree)

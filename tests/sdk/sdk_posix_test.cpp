@@ -147,6 +147,13 @@ TEST_F(Sdk, PrefetchesByTagFolderAndRange) {
   EXPECT_EQ(game_->progress().install_present, game_->progress().install_size);
 }
 
+TEST_F(Sdk, AGameStillReadsAfterTheDownloaderIsStopped) {
+  install();
+  EXPECT_EQ(game_->open("news").read_all(), files_["news"]);
+  run("sprout", {"stop", folder_ / "game"});
+  EXPECT_TRUE(game_->open("art/hero").read_all() == files_["art/hero"]);
+}
+
 TEST_F(Sdk, ManyThreadsReadRandomRanges) {
   install("20MB/s");
   const sdk::File map = game_->open("level/map");
