@@ -26,9 +26,17 @@ Client::Client(std::string folder, std::function<void()> start_daemon)
     : folder_(std::move(folder)), start_daemon_(std::move(start_daemon)) {}
 
 Client::~Client() {
-  poster_ = {};
-  fail_all(Error(Fault::cancelled, "the request was cancelled"));
-  for (const auto& [handler, reply] : posted_replies_) handler(reply);
+  const Error cancelled(Fault::cancelled, "the request was cancelled");
+  if (poster_.joinable()) {
+    poster_.request_stop();
+    poster_.join();
+  }
+  fail_all(cancelled);
+  // A handler may post again.
+  while (!posted_replies_.empty()) {
+    for (const auto& [handler, reply] : std::exchange(posted_replies_, {})) handler(reply);
+    fail_all(cancelled);
+  }
   if (!link_) return;
   try {
     link_->mailbox.send(encode(Request{.kind = Request::Kind::leave}));
@@ -161,7 +169,8 @@ void Client::post(Request request, Handler handler) {
   const Lock lock(mutex_);
   submit(std::move(request), std::move(handler));
   ++posts_;
-  if (!poster_.joinable()) poster_ = std::jthread([this](const std::stop_token& stop) { serve_posts(stop); });
+  if (!std::exchange(poster_started_, true))
+    poster_ = std::jthread([this](const std::stop_token& stop) { serve_posts(stop); });
   changed_.notify_all();
 }
 

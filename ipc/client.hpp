@@ -62,6 +62,7 @@ class Client {
   std::map<uint64_t, Open> open_;
   std::deque<std::pair<Handler, Reply>> posted_replies_;
   size_t posts_ = 0;
+  bool poster_started_ = false;
   std::jthread poster_;
 };
 

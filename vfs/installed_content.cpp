@@ -6,6 +6,8 @@
 namespace sprout::vfs {
 namespace {
 
+ipc::Request job_request(const Json& job) { return {.kind = ipc::Request::Kind::job, .text = to_text(job)}; }
+
 class InstalledContent final : public Content {
  public:
   InstalledContent(InstallPaths paths, const InstallState& state, const OpenOptions& options)
@@ -46,16 +48,25 @@ class InstalledContent final : public Content {
   }
 
   void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const override {
+    const Json job = {
+        {"job", "prefetch"}, {"layout", installed_.ref.layout}, {"path", path}, {"tag", tag}, {"priority", priority}};
     try {
-      if (const auto entry = release_.manifest.resolve(path);
-          entry && entry->kind == os::FileKind::file && tag.empty()) {
-        return open(path, Wait::never())->prefetch(0, kWholeFile, priority, std::move(arrival));
-      }
-    } catch (const PageMissing&) {  // sproutd finds out what the path is
+      const std::optional<Entry> entry = tag.empty() ? release_.manifest.resolve(path) : std::nullopt;
+      if (!entry || entry->kind != os::FileKind::file) return post_job(job, std::move(arrival));
+      open(path, Wait::never())->prefetch(0, kWholeFile, priority, std::move(arrival));
+    } catch (const PageMissing&) {
+      // Most such paths are files, which need no job and no thread in sproutd.
+      ipc::Client& client = *client_;
+      client.post(
+          {.layout = installed_.ref.layout,
+           .urgency = ipc::Urgency::wanted,
+           .priority = priority,
+           .text = std::string(path)},
+          [&client, request = job_request(job), handler = to_handler(std::move(arrival))](const ipc::Reply& reply) {
+            const bool no_file = reply.kind == ipc::Reply::Kind::failed && reply.fault == Fault::not_found;
+            no_file ? client.post(request, handler) : handler(reply);
+          });
     }
-    post_job(
-        {{"job", "prefetch"}, {"layout", installed_.ref.layout}, {"path", path}, {"tag", tag}, {"priority", priority}},
-        std::move(arrival));
   }
 
   Transfers transfers() const override {
@@ -117,7 +128,7 @@ class InstalledContent final : public Content {
   }
 
   void post_job(const Json& job, Arrival arrival) const {
-    client_->post({.kind = ipc::Request::Kind::job, .text = to_text(job)}, to_handler(std::move(arrival)));
+    client_->post(job_request(job), to_handler(std::move(arrival)));
   }
 
   InstallPaths paths_;

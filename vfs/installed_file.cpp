@@ -14,6 +14,15 @@ ipc::Request range_request(const LevelSource& source, Range range) {
           .text = source.entry->path()};
 }
 
+bool is_here(const StoreReader& store, const LevelSource& source, Range range) try {
+  bool here = true;
+  source.release->manifest.each_chunk(*source.entry, source.level, range,
+                                      [&](uint64_t, const ChunkRef& chunk) { here &= store.has(chunk.hash); });
+  return here;
+} catch (const PageMissing&) {
+  return false;
+}
+
 }  // namespace
 
 void Misses::fetch(ipc::Request request, const Hash& missing) {
@@ -127,7 +136,7 @@ void InstalledFile::require(size_t level, const Wait& wait) const {
 }
 
 void InstalledFile::prefetch(size_t level, Range range, Priority priority, Arrival arrival) const {
-  if (resident(level) == stat_.sizes.at(level)) {
+  if (is_here(store_, source(level), range)) {
     if (arrival) arrival(nullptr);
     return;
   }

@@ -22,6 +22,12 @@ class PinnedRelease {
   ReleaseRef ref_;
 };
 
+// Whether a game, a mount or a job has pinned any release.
+bool any_release_pinned(const InstallPaths& paths);
+
+// Tags as a player typed them. Throws, listing the release's own, for one that it lacks.
+std::set<std::string> known_tags(const Release& release, const std::vector<std::string>& typed);
+
 // Throws Fault::not_found, with the remedy, if nothing is installed.
 const InstalledRelease& current_release(const InstallPaths& paths, const InstallState& state);
 

@@ -6,7 +6,9 @@ namespace sprout::downloader {
 namespace {
 
 constexpr size_t kMaxPartials = 32;
-constexpr uint64_t kProgressBytes = 1000;  // a cut connection that brought this much is not counted as a failure
+// A connection that brought this much before it was cut, or before it stalled, is not counted as a failure.
+constexpr uint64_t kProgressBeforeCut = 1000;
+constexpr uint64_t kProgressBeforeStall = 16'000;
 
 }  // namespace
 
@@ -69,7 +71,7 @@ void Downloads::start(Transfer transfer) {
   }
   Bytes partial;
   partials_.remove_if([&](std::pair<Location, Bytes>& cut) {
-    if (cut.first == transfer.pieces.front() && !request.past_caches) partial = std::move(cut.second);
+    if (cut.first == transfer.pieces.front()) partial = std::move(cut.second);
     return cut.first == transfer.pieces.front();
   });
   Assembler assembler(std::move(transfer.pieces), std::move(partial));
@@ -114,11 +116,12 @@ void Downloads::on_bytes(TransferId id, ByteView bytes) {
 
 void Downloads::on_end(TransferId id, const net::Outcome& outcome) {
   const Clock::time_point started = running_.at(id).started;
-  const bool progressed = running_.at(id).received >= kProgressBytes;
+  const bool stalled = outcome.error && outcome.error->fault() == Fault::timeout;
+  const bool progressed = running_.at(id).received >= (stalled ? kProgressBeforeStall : kProgressBeforeCut);
   stop_running(id);
   std::unique_lock lock(mutex_);
   std::vector<WantId> failed = scheduler_.ended(id);
-  if (!outcome.error || (progressed && outcome.error->fault() == Fault::network)) return backoff_.succeeded();
+  if (!outcome.error || (progressed && outcome.is_passing())) return backoff_.succeeded();
   log_error("{}", outcome.error->what());
   if (!outcome.is_passing()) {
     std::erase_if(failed, [&](WantId want) { return !std::exchange(open_.at(want)->want.past_caches, true); });
@@ -133,7 +136,8 @@ void Downloads::on_end(TransferId id, const net::Outcome& outcome) {
   }
   lock.unlock();
   const bool gone = outcome.error->fault() == Fault::not_found;
-  const Error error(outcome.is_passing() || gone ? Fault::network : outcome.error->fault(),
+  // A sign-in page or a refusal may pass like any outage, so a mounted game waits for it to.
+  const Error error(outcome.error->fault() == Fault::untrusted ? Fault::untrusted : Fault::network,
                     fmt::format("{}{}", outcome.error->what(),
                                 gone ? "; this release may have been removed, so run 'sprout update'" : ""));
   for (const WantId want : failed) finish(want, &error);

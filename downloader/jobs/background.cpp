@@ -1,4 +1,5 @@
 #include "core/log/log.hpp"
+#include "downloader/jobs/ahead.hpp"
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/switch_release.hpp"
@@ -34,8 +35,7 @@ void fill(Job& job, std::shared_ptr<OpenRelease> release, FillPolicy policy) {
   if (policy != FillPolicy::all) return;
   steps.fetch_trees();
   fill_stand_ins(steps, job.install().store().reader());
-  const uint64_t quota = load_settings(job.install().paths()).quota;
-  if (quota != 0 && steps.cost(steps.selected(Depth::fill)).disk + store_size(job.install()) > quota) return;
+  if (!fits_quota(job.install(), steps.cost(steps.selected(Depth::fill)).disk)) return;
   steps.fetch(steps.selected(Depth::fill), Urgency::fill);
 }
 
@@ -44,9 +44,9 @@ void fill_all(Job& job, const std::shared_ptr<OpenRelease>& playing) {
   Install& install = job.install();
   const FillPolicy policy = load_settings(install.paths()).fill;
   const InstallState state = install.state();
-  if (policy == FillPolicy::off || state.mode == InstallMode::plain) return;
+  if (policy == FillPolicy::off) return;
   const Install::Completion counted = recount(install);
-  if (playing->ref() != state.current->ref || counted.present < counted.size) {
+  if (state.mode == InstallMode::store && (playing->ref() != state.current->ref || counted.present < counted.size)) {
     fill(job, playing, policy);
     if (playing->ref() != state.current->ref) fill(job, install.open(state.current->ref.layout), policy);
     recount(install);
@@ -55,7 +55,7 @@ void fill_all(Job& job, const std::shared_ptr<OpenRelease>& playing) {
   }
   if (policy != FillPolicy::all || state.held) return;
   for (const std::optional<ReleaseRef>& ahead : {state.live, state.upcoming}) {
-    if (ahead && ahead != state.current->ref) fill(job, obtain_release(job, *ahead), policy);
+    if (ahead && ahead != state.current->ref) download_ahead(job, *ahead, Urgency::fill);
   }
 }
 

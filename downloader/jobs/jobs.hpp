@@ -5,9 +5,9 @@
 // Every job, with the arguments that it takes.
 namespace sprout::downloader {
 
-// url, channel, key, ca, mode, depth. Makes the install, or resumes it.
+// url, channel, key, ca, plain, depth, tags, skipped_tags. Makes the install, or resumes it.
 Json install_job(Job& job);
-// depth. Follows the channel.
+// depth, ahead. Follows the channel.
 Json update_job(Job& job);
 // Returns to the previous release, and stays there until the next update.
 Json rollback_job(Job& job);

@@ -58,15 +58,16 @@ PageLoader ReleaseDownload::loader() {
 void ReleaseDownload::fetch_patch() {
   const InstallState state = job_.install().state();
   const std::vector<PatchRef>& patches = release_->layout().patches;
-  auto patch = patches.end();
-  for (const auto* held : {&state.previous, &state.fallback, &state.current}) {
-    if (!*held) continue;
-    const auto found = std::ranges::find(patches, (*held)->ref.release, &PatchRef::from_release);
-    if (found != patches.end()) patch = found;
+  std::vector<LocatedChunk> tables;
+  for (const auto* held : {&state.current, &state.fallback, &state.previous}) {
+    const auto patch =
+        *held ? std::ranges::find(patches, (*held)->ref.release, &PatchRef::from_release) : patches.end();
+    if (patch == patches.end()) continue;
+    tables.insert(tables.end(), patch->page_tables.begin(), patch->page_tables.end());
+    tables.insert(tables.end(), patch->chunk_tables.begin(), patch->chunk_tables.end());
+    // Of a release that is only partly here some bases are missing, which an older one's patch may not need.
+    if ((*held)->complete) break;
   }
-  if (patch == patches.end()) return;
-  std::vector<LocatedChunk> tables = patch->page_tables;
-  tables.insert(tables.end(), patch->chunk_tables.begin(), patch->chunk_tables.end());
   fetch_pages(std::move(tables));
 }
 

@@ -29,7 +29,7 @@ class ReleaseDownload {
   // Fetches a page that is not here.
   PageLoader loader();
 
-  // Gets the tables of the patch from a release that this install has, so that what follows can use its deltas.
+  // Gets the tables of the patches from releases that this install has, so that what follows can use their deltas.
   void fetch_patch();
   // The whole manifest and index.
   void fetch_trees();

@@ -37,6 +37,7 @@ void make_current(InstallState& state, InstalledRelease next, Switch why) {
     if (state.current->complete) state.fallback = state.current;
   }
   state.current = std::move(next);
+  if (why == Switch::rollback) state.fallback.reset();
   state.incoming.reset();
   state.held = why == Switch::rollback;
 }

@@ -1,5 +1,6 @@
 #include "core/format/release_json.hpp"
 #include "downloader/apply/real_files.hpp"
+#include "downloader/jobs/ahead.hpp"
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/switch_release.hpp"
@@ -40,7 +41,18 @@ Json follow(Job& job, const Channel& channel, Depth depth) {
     switch_release(job, live, channel.sequence, depth, Switch::update);
     reclaim(install, Reclaim::cheaply, job.stop());
   }
+  if (const std::optional<ReleaseRef> upcoming = install.state().upcoming; job.arguments().value("ahead", false)) {
+    upcoming ? download_ahead(job, *upcoming, kCommandRank.urgency) : job.tell("No release is announced.");
+  }
   return outcome(install, before, downloaded);
+}
+
+void choose_tags(Job& job, const ReleaseRef& ref) {
+  const std::shared_ptr<OpenRelease> release = obtain_release(job, ref);
+  Settings settings = load_settings(job.install().paths());
+  settings.tags = known_tags(release->release(), job.arguments().at("tags"));
+  settings.skipped_tags = known_tags(release->release(), job.arguments().at("skipped_tags"));
+  save(job.install().paths(), settings);
 }
 
 // Returns whether the server can be reached. What is installed plays in any case.
@@ -105,6 +117,7 @@ Json install_job(Job& job) {
     std::tie(state.url, state.ca, state.channel, state.mode) = std::tie(origin.url, origin.ca, name, mode);
   });
   remember_channel(install, trust, channel);
+  if (arguments.contains("tags")) choose_tags(job, live_release(channel));
   return follow(job, channel, depth_argument(job));
 }
 

@@ -5,7 +5,7 @@
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/switch_release.hpp"
-#include "downloader/upkeep/kept_releases.hpp"
+
 #include "downloader/upkeep/reclaim.hpp"
 
 // The jobs that check and tidy what is installed.
@@ -87,10 +87,6 @@ Json uninstall_job(Job& job) {
   Install& install = job.install();
   finish_switch(job);
   const auto changing = job.lock_changes();
-  if (any_release_pinned(install.paths())) {
-    fail(Fault::busy, "{} is in use; close the game, and any mount or update, and run it again",
-         install.paths().root());
-  }
   return {{"kept", remove_real_files(install.paths())}};
 }
 

@@ -9,6 +9,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr size_t kUrgentTransfers = 6;
+constexpr int kTransfersOfOneRead = 2;
 constexpr size_t kBackgroundTransfers = 4;
 constexpr uint64_t kMaxGap = 4'000;           // cheaper to download than to ask around
 constexpr uint64_t kNeighbourBytes = 32'000;  // of other wants, that ride along on each side
@@ -26,15 +27,16 @@ bool are_near(const Location& before, const Location& after) {
   return before.pack == after.pack && after.offset >= before.end() && after.offset - before.end() <= kMaxGap;
 }
 
-}  // namespace
-
-// What a game asked for last is nearest to what it shows now. Everything else is served in turn.
-Scheduler::Order Scheduler::order_of(WantId id, Rank rank) {
-  return {rank, static_cast<int64_t>(id) * (is_asked_for(rank) ? -1 : 1), id};
+// A short blocked read goes before a long one. What a game asked for last is nearest to what it shows now.
+int64_t turn_of(WantId id, Rank rank, size_t pieces) {
+  if (is_blocked(rank)) return static_cast<int64_t>(pieces);
+  return static_cast<int64_t>(id) * (is_asked_for(rank) ? -1 : 1);
 }
 
+}  // namespace
+
 void Scheduler::want(WantId id, Rank rank, std::vector<Location> pieces, Clock::time_point now) {
-  Want want{.rank = rank, .pieces = std::move(pieces), .served = now};
+  Want want{.rank = rank, .turn = turn_of(id, rank, pieces.size()), .pieces = std::move(pieces), .served = now};
   for (const Location& location : want.pieces) {
     const auto [piece, added] = pieces_.try_emplace(location);
     if (added) queued_bytes_ += location.wire_size;
@@ -44,12 +46,15 @@ void Scheduler::want(WantId id, Rank rank, std::vector<Location> pieces, Clock::
     ++want.remaining;
   }
   if (want.remaining == 0) return;
+  order_.emplace(rank, want.turn, id);
   wants_.emplace(id, std::move(want));
-  order_.insert(order_of(id, rank));
   wants_changed_ = true;
 }
 
-void Scheduler::forget(WantId id) { order_.erase(order_of(id, wants_.extract(id).mapped().rank)); }
+void Scheduler::forget(WantId id) {
+  const auto node = wants_.extract(id);
+  order_.erase({node.mapped().rank, node.mapped().turn, id});
+}
 
 void Scheduler::cancel(WantId id) {
   const auto want = wants_.find(id);
@@ -118,7 +123,8 @@ std::optional<Rank> Scheduler::best_rank(const Piece& piece) const {
 // A long transfer may reach a piece that has become urgent only minutes from now.
 bool Scheduler::holds_better_piece(const Running& running) const {
   for (const auto& [rank, turn, id] : order_) {
-    if (rank >= running.rank) return false;
+    const bool shorter_read = is_blocked(rank) && turn < running.turn && running.remaining > kMinSlice;
+    if (rank >= running.rank && !shorter_read) return false;
     for (const Location& location : wants_.at(id).pieces) {
       const auto piece = pieces_.find(location);
       if (piece != pieces_.end() && piece->second.transfer == running.transfer.id) return true;
@@ -154,7 +160,9 @@ std::vector<Location> Scheduler::merge_around(Pieces::iterator first, WantId id,
     run.push_back(next->first);
   }
   borrowed = 0;
-  while (first != pieces_.begin() && are_near((--first)->first, run.front()) && joins(*first, false)) {
+  // What lies before would come first, which a blocked read must not wait for.
+  while (!is_blocked(rank) && first != pieces_.begin() && are_near((--first)->first, run.front()) &&
+         joins(*first, false)) {
     run.push_front(first->first);
   }
   return {run.begin(), run.end()};
@@ -170,7 +178,8 @@ bool Scheduler::start(WantId id, bool owed, Clock::time_point now, Decisions& de
   const Transfer transfer{++last_transfer_, is_blocked(rank), id, merge_around(first, id, limit)};
   for (const Location& piece : transfer.pieces) pieces_.at(piece).transfer = transfer.id;
   if (running_.empty()) last_received_ = now;
-  running_[transfer.id] = {transfer, rank, transfer.pieces.back().end() - transfer.pieces.front().offset, owed};
+  running_[transfer.id] = {transfer, rank, wants_.at(id).turn,
+                           transfer.pieces.back().end() - transfer.pieces.front().offset, owed};
   decisions.start.push_back(transfer);
   return true;
 }
@@ -194,9 +203,9 @@ void Scheduler::give_way(Decisions& decisions) {
       std::ranges::find_if(order_, [](const Order& order) { return !is_blocked(std::get<Rank>(order)); });
   for (const auto& [id, running] : running_) {
     const bool needed = std::ranges::any_of(running.transfer.pieces, [&](auto& at) { return pieces_.contains(at); });
-    const bool outranked = !running.transfer.urgent && !running.owed &&
-                           (blocked_bytes_ > unnoticed || holds_better_piece(running) ||
-                            (asked != order_.end() && std::get<Rank>(*asked) < running.rank));
+    const bool must_yield =
+        blocked_bytes_ > unnoticed || (asked != order_.end() && std::get<Rank>(*asked) < running.rank);
+    const bool outranked = !running.owed && ((must_yield && !running.transfer.urgent) || holds_better_piece(running));
     if ((outranked || !needed) && running.remaining > unnoticed) decisions.abort.push_back(id);
   }
   for (const TransferId id : decisions.abort) release(id);
@@ -205,9 +214,10 @@ void Scheduler::give_way(Decisions& decisions) {
 void Scheduler::start_urgent(Clock::time_point now, Decisions& decisions) {
   for (const auto& [rank, turn, id] : order_) {
     if (!is_blocked(rank)) return;
+    const auto is_its = [want = id](const auto& item) { return item.second.transfer.want == want; };
     do {
       if (running_count(true) == kUrgentTransfers) return;
-    } while (start(id, false, now, decisions));
+    } while (std::ranges::count_if(running_, is_its) < kTransfersOfOneRead && start(id, false, now, decisions));
   }
 }
 

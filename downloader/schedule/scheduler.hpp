@@ -62,6 +62,7 @@ class Scheduler {
   };
   struct Want {
     Rank rank;
+    int64_t turn = 0;  // within its rank
     std::vector<Location> pieces;
     size_t remaining = 0;
     size_t first_open = 0;  // those before it have landed
@@ -71,13 +72,13 @@ class Scheduler {
   struct Running {
     Transfer transfer;
     Rank rank;
+    int64_t turn = 0;
     uint64_t remaining = 0;
     bool owed = false;  // the turn of a want that waited too long, which nothing interrupts
   };
   using Pieces = std::map<Location, Piece>;
   using Order = std::tuple<Rank, int64_t, WantId>;
 
-  static Order order_of(WantId id, Rank rank);
   void forget(WantId id);
   void release(TransferId id);
   std::optional<Rank> best_rank(const Piece& piece) const;

@@ -14,7 +14,7 @@ using ipc::Request;
 constexpr auto kFirstClientLimit = 3s;
 constexpr auto kGaugeInterval = 100ms;
 constexpr size_t kMaxOpenRequests = 200'000;
-constexpr size_t kMaxJobs = 1000;
+constexpr size_t kMaxJobs = 500;  // each holds a descriptor, of which a process usually gets 1,024
 constexpr uint64_t kQuotaStep = 8'000'000;
 constexpr uint64_t kNoClient = UINT64_MAX;
 constexpr size_t kMaxBacklog = 32'000'000;
@@ -26,18 +26,8 @@ Server::Client::Client(std::unique_ptr<ipc::Peer> connected)
       shared(ipc::Shared::at(peer->memory())),
       mailbox(shared.replies, shared.requests, [this] { peer->wake(); }) {}
 
-Server::Server(const InstallPaths& paths) : listener_(ipc::Listener::open(paths.own())), inbox_(*listener_) {
-  try {
-    install_.emplace(paths, [this] {
-      if (gauges_due_.load() != Clock::time_point()) return;
-      gauges_due_ = Clock::now() + kGaugeInterval;
-      listener_->interrupt();
-    });
-  } catch (const std::exception& error) {
-    failure_ = as_error(error);
-    log_error("{}", error.what());
-  }
-}
+Server::Server(InstallPaths paths)
+    : paths_(std::move(paths)), listener_(ipc::Listener::open(paths_.own())), inbox_(*listener_) {}
 
 // Clients are hung up on last: one that is leaving takes that to mean that the store is closed.
 Server::~Server() {
@@ -54,9 +44,14 @@ Server::~Server() {
   install_.reset();
 }
 
+// On first use, and again after a failure, such as on a full disk, which each request gets as its answer.
 Install& Server::install() {
-  if (!install_) throw Error(failure_.value());
-  return *install_;
+  if (install_) return *install_;
+  return install_.emplace(paths_, [this] {
+    if (gauges_due_.load() != Clock::time_point()) return;
+    gauges_due_ = Clock::now() + kGaugeInterval;
+    listener_->interrupt();
+  });
 }
 
 void Server::run() {
@@ -91,8 +86,9 @@ void Server::stop() {
 }
 
 void Server::watch_quota() {
-  const uint64_t stored = install().fetcher().stored_bytes();
-  if (stored - stored_at_quota_check_ < kQuotaStep || jobs_.size() >= kMaxJobs) return;
+  const uint64_t stored = install_ ? install_->fetcher().stored_bytes() : 0;
+  if (stored - stored_at_quota_check_ < kQuotaStep || jobs_.size() >= kMaxJobs || checking_quota_) return;
+  checking_quota_ = true;
   stored_at_quota_check_ = stored;
   start_job(kNoClient, {.text = R"({"job": "quota"})"});
 }
@@ -133,6 +129,8 @@ void Server::reply(uint64_t client, const Reply& reply) {
   if (reply.kind == Reply::Kind::progress && to.mailbox.backlog() > 0) return;
   if (reply.kind == Reply::Kind::done || reply.kind == Reply::Kind::failed) to.open.erase(reply.id);
   try {
+    // Clients start a new sproutd, which recovers.
+    if (reply.kind == Reply::Kind::failed && install_ && install_->store().has_failed()) stopping_ = true;
     to.mailbox.send(ipc::encode(reply));
     to.leaving |= to.mailbox.backlog() > kMaxBacklog;
   } catch (const Error&) {
@@ -193,7 +191,7 @@ void Server::start_job(uint64_t client, const Request& request) {
   };
   Install& shared = install();
   const auto thread = jobs_.emplace(jobs_.end());
-  *thread = std::jthread([this, &shared, send, thread, text = request.text](const std::stop_token& stop) {
+  *thread = std::jthread([this, &shared, send, thread, client, text = request.text](const std::stop_token& stop) {
     try {
       Job job(shared, Json::parse(text), stop, send);
       send({.text = to_text(run_job(job))});
@@ -201,7 +199,10 @@ void Server::start_job(uint64_t client, const Request& request) {
       if (!stop.stop_requested()) log_error("{}", error.what());
       send(Reply::failure(0, as_error(error)));
     }
-    inbox_.post([this, thread] { jobs_.erase(thread); });
+    inbox_.post([this, thread, client] {
+      jobs_.erase(thread);
+      if (client == kNoClient) checking_quota_ = false;
+    });
   });
   if (client == kNoClient) return;
   clients_.at(client).open[request.id].work = {

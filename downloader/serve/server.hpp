@@ -13,7 +13,7 @@ namespace sprout::downloader {
 class Server {
  public:
   // The caller holds the install's lock.
-  explicit Server(const InstallPaths& paths);
+  explicit Server(InstallPaths paths);
   ~Server();
 
   // Returns when the last client has left, or one has said to stop.
@@ -45,14 +45,15 @@ class Server {
   void watch_quota();
   Install& install();
 
+  InstallPaths paths_;
   std::unique_ptr<ipc::Listener> listener_;
   Inbox inbox_;
   std::map<uint64_t, Client> clients_;
   std::atomic<Clock::time_point> gauges_due_{};
   std::optional<Install> install_;
-  std::optional<Error> failure_;  // why the install did not open
   std::list<std::jthread> jobs_;
   uint64_t stored_at_quota_check_ = 0;
+  bool checking_quota_ = false;
   bool stopping_ = false;
 };
 

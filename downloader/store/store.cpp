@@ -128,6 +128,11 @@ void Store::sync() {
   }
 }
 
+bool Store::has_failed() {
+  const Lock lock(mutex_);
+  return sync_failure_.has_value();
+}
+
 void Store::sync_in_background(const std::stop_token& stop) {
   Lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return !pending_.empty(); })) {

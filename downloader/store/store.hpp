@@ -31,6 +31,8 @@ class Store {
   bool check(const Hash& hash);
   // Makes all that was put durable.
   void sync();
+  // After a failed sync nothing more is written; only a new Store finds out what is on the disk.
+  bool has_failed();
 
   struct Held {
     uint64_t head;  // Hash::head

@@ -60,10 +60,4 @@ KeptReleases drop_unused_releases(Install& install) {
   return kept;
 }
 
-bool any_release_pinned(const InstallPaths& paths) {
-  return std::ranges::any_of(os::list(paths.documents()), [&](const std::string& name) {
-    return !os::File(join(paths.documents(), name), os::Open::read).try_lock(os::Lock::exclusive);
-  });
-}
-
 }  // namespace sprout::downloader

@@ -18,7 +18,4 @@ struct KeptReleases {
 // the rest. The caller holds Install::releases_mutex.
 KeptReleases drop_unused_releases(Install& install);
 
-// Whether a game, a mount or a job has pinned any release.
-bool any_release_pinned(const InstallPaths& paths);
-
 }  // namespace sprout::downloader

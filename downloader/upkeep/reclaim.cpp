@@ -63,6 +63,15 @@ void mark_lists(const OpenRelease& release, const StoreReader& store, Worth& wor
   }
 }
 
+bool lacks_pages(const OpenRelease& release, const StoreReader& store) {
+  bool lacking = false;
+  release.manifest(store.present_page_loader()).tree().each_level("", [&](const std::vector<LocatedChunk>& pages) {
+    lacking |=
+        !std::ranges::all_of(pages, [&](const LocatedChunk& page) { return store.find(page.chunk.hash).has_value(); });
+  });
+  return lacking;
+}
+
 void mark_files_by_use(Install& install, const OpenRelease& release, Worth& worth) {
   const PageLoader loader = install.store().reader().present_page_loader();
   const Manifest manifest = release.manifest(loader);
@@ -107,14 +116,26 @@ uint64_t store_size(const Install& install) {
   return size;
 }
 
+bool fits_quota(const Install& install, uint64_t more) {
+  const uint64_t quota = load_settings(install.paths()).quota;
+  return quota == 0 || store_size(install) + more <= quota;
+}
+
 void reclaim(Install& install, Reclaim how, const std::stop_token& stop) {
   const uint64_t quota = how == Reclaim::to_quota ? load_settings(install.paths()).quota : 0;
   if ((how == Reclaim::to_quota && quota == 0) || !install.state().current) return;
   const std::lock_guard removing(install.releases_mutex());
   const uint64_t size = store_size(install);
   if (how == Reclaim::to_quota && size <= quota) return;
+  // A chunk under a page that is not here would pass for dead. Only a quota on a partial install is worth that.
+  const InstallState state = install.state();
+  for (const auto* held : {&state.current, &state.fallback}) {
+    if (!*held || (how == Reclaim::to_quota && !(*held)->complete)) continue;
+    if (lacks_pages(*install.open((*held)->ref.layout), install.store().reader())) return;
+  }
   const KeptReleases kept = drop_unused_releases(install);
-  if (how == Reclaim::cheaply && !kept.any_dropped) return;
+  const bool plain = state.mode == InstallMode::plain;
+  if (how == Reclaim::cheaply && !kept.any_dropped && !plain) return;
 
   Store& store = install.store();
   const std::vector<Store::Segment> segments = store.inventory();
@@ -122,6 +143,8 @@ void reclaim(Install& install, Reclaim how, const std::stop_token& stop) {
   for (const auto& [release, only_for_rollback] : kept.releases) {
     mark_lists(*release, store.reader(), worth);
     if (only_for_rollback && how != Reclaim::cheaply) continue;
+    // What a plain install downloaded ahead is in its files now.
+    if (plain && (only_for_rollback || release->ref() == state.current->ref)) continue;
     how == Reclaim::to_quota ? mark_files_by_use(install, *release, worth)
                              : mark_files(*release, store.reader(), worth);
   }

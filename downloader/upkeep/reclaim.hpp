@@ -15,5 +15,6 @@ enum class Reclaim {
 void reclaim(Install& install, Reclaim how, const std::stop_token& stop);
 
 uint64_t store_size(const Install& install);
+bool fits_quota(const Install& install, uint64_t more);
 
 }  // namespace sprout::downloader

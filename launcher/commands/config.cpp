@@ -28,19 +28,9 @@ FillPolicy parse_fill(const std::string& text) {
 std::set<std::string> parse_tags(const InstallPaths& paths, const std::string& text) {
   if (text == "none") return {};
   const PinnedRelease pinned(paths, current_release(paths, load_state(paths)).ref.layout);
-  std::set<std::string> known;
-  for (const auto& [tag, size] : pinned.release().tags) known.insert(tag);
   std::vector<std::string> typed;
-  std::set<std::string> tags;
-  for (std::string& tag : boost::split(typed, text, [](char c) { return c == ','; })) {
-    boost::trim(tag);
-    if (!known.contains(tag)) {
-      fail(Fault::invalid, "the game has no tag '{}'; it has {}", tag,
-           known.empty() ? "none" : fmt::format("{}", fmt::join(known, ", ")));
-    }
-    tags.insert(tag);
-  }
-  return tags;
+  for (std::string& tag : boost::split(typed, text, [](char c) { return c == ','; })) boost::trim(tag);
+  return known_tags(pinned.release(), typed);
 }
 
 void set(Settings& settings, const InstallPaths& paths, const std::string& name, const std::string& value) {

@@ -25,6 +25,10 @@ struct DepthArguments {
   }
 };
 
+struct UpdateArguments : DepthArguments {
+  bool ahead = false;
+};
+
 struct InstallArguments : DepthArguments {
   std::string url;
   std::string key;
@@ -65,6 +69,9 @@ cli::Result install(const InstallArguments& arguments) {
               {"plain", arguments.plain},
               {"depth", arguments.depth()}};
   if (!arguments.channel.empty()) job["channel"] = arguments.channel;
+  if (!arguments.tags.empty() || !arguments.skipped_tags.empty()) {
+    job.update({{"tags", arguments.tags}, {"skipped_tags", arguments.skipped_tags}});
+  }
   if (!arguments.ca.empty()) {
     job["ca"] = read_file(arguments.ca);
     if (job["ca"].get<std::string>().find("BEGIN CERTIFICATE") == std::string::npos) {
@@ -73,17 +80,12 @@ cli::Result install(const InstallArguments& arguments) {
   }
   const InstallPaths paths(os::absolute(arguments.folder));
   const bool made_root = !os::info(paths.root());
+  const bool made_own = !os::info(paths.own());
   make_folders(paths.own());
-  if (!arguments.tags.empty() || !arguments.skipped_tags.empty()) {
-    Settings settings = load_settings(paths);
-    settings.tags = {arguments.tags.begin(), arguments.tags.end()};
-    settings.skipped_tags = {arguments.skipped_tags.begin(), arguments.skipped_tags.end()};
-    save(paths, settings);
-  }
   try {
     return describe(Session(paths).run(job), "Installed");
   } catch (const Error&) {
-    undo_empty_install(paths, made_root);
+    if (made_own) undo_empty_install(paths, made_root);
     throw;
   }
 }
@@ -109,14 +111,15 @@ void add_install(cli::Program& program) {
 }
 
 void add_update(cli::Program& program) {
-  program.add<DepthArguments>(
+  program.add<UpdateArguments>(
       "update", "Move to the channel's release",
-      [](cli::Command& command, DepthArguments& arguments) {
+      [](cli::Command& command, UpdateArguments& arguments) {
         arguments.declare(declare_folder(command, arguments.folder).example("sprout update ~/Games/kart --all"));
+        command.flag("--ahead", arguments.ahead, "Also download an announced release, before it is live");
       },
-      [](const DepthArguments& arguments) {
-        const Json outcome =
-            Session(find_install(arguments.folder)).run({{"job", "update"}, {"depth", arguments.depth()}});
+      [](const UpdateArguments& arguments) {
+        const Json outcome = Session(find_install(arguments.folder))
+                                 .run({{"job", "update"}, {"depth", arguments.depth()}, {"ahead", arguments.ahead}});
         return describe(outcome, outcome.at("changed").get<bool>() ? "Updated to" : "Installed");
       });
 }

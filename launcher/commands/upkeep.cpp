@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "core/files.hpp"
+#include "core/install/pinned_release.hpp"
 #include "core/os/process.hpp"
 #include "ipc/daemon.hpp"
 #include "launcher/commands/commands.hpp"
@@ -60,10 +61,25 @@ void remove_own_folder(const InstallPaths& paths) {
   remove_tree(paths.own());
 }
 
+// Returns the player's files.
+Json remove_real_files(const InstallPaths& paths) {
+  const auto run = [&] { return Session(paths).run({{"job", "uninstall"}}).at("kept"); };
+  try {
+    return run();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::no_space) throw;
+    remove_tree(paths.store());  // sproutd needs a little room to start
+    return run();
+  }
+}
+
 cli::Result uninstall(const UninstallArguments& arguments) {
   const InstallPaths paths = find_install(arguments.folder);
   if (!arguments.yes) confirm(paths);
-  const Json kept = Session(paths).run({{"job", "uninstall"}}).at("kept");
+  if (any_release_pinned(paths)) {
+    fail(Fault::busy, "{} is in use; close the game, and any mount or update, and run it again", paths.root());
+  }
+  const Json kept = remove_real_files(paths);
   remove_own_folder(paths);
   if (kept.empty()) os::remove_folder(paths.root());
   return {{{"kept", kept}},

@@ -112,6 +112,16 @@ TEST(Scheduler, ABlockedReadHasTheLineToItselfAndFillLosesNothing) {
   EXPECT_EQ(line.carried, 101 * kPiece);
 }
 
+TEST(Scheduler, AShortBlockedReadDoesNotQueueBehindALongOne) {
+  Line line(30'000);
+  std::vector<Location> scattered;
+  for (char pack = 'a'; pack < 'k'; ++pack) std::ranges::copy(pieces(pack, 0, 100), std::back_inserter(scattered));
+  line.want({Urgency::blocked}, scattered);
+  line.pass(1s);
+  EXPECT_LT(line.finish(line.want({Urgency::blocked}, pieces('z', 0, 1))), 3100ms);
+  EXPECT_LT(line.finish(line.want({Urgency::blocked}, pieces('a', 90, 1))), 3100ms) << "from inside its range";
+}
+
 TEST(Scheduler, APassedOverRequestDoesNotStarve) {
   Line line(30'000);
   const WantId low = line.want({Urgency::wanted, Priority::low}, pieces('a', 0, 2));

@@ -113,6 +113,7 @@ def first_two(change):
 FAULTS = {
     "range ignored": lambda: lambda e: e.replace(200, e.whole),
     "cut connections": lambda: lambda e: setattr(e, "cut_after", 50_001),
+    "cuts after a stale cache": lambda: lambda e: stale_cache(e) or ("Cache-Control" in e.asked and setattr(e, "cut_after", 5000)),
     "stale cache": lambda: stale_cache,
     "captive portal": lambda: portal,
     "wrong range": lambda: first_two(lambda e: e.headers.update({"Content-Range": "bytes 99999999-/*"})),

@@ -186,6 +186,7 @@ def test_tags_are_chosen_at_install_and_later(world):
     tree = {name: noise(200_000, name) for name in ["de", "fr", "hd", "base"]}
     rules = "".join(f'[[rule]]\nmatch = "{name}"\ntags = ["{tag}"]\n' for name, tag in [("de", "lang:de"), ("fr", "lang:fr"), ("hd", "hd")])
     world.publish("1", tree, LEAN + 'optional_tags = ["hd"]\n' + rules)
+    assert "lang:fr" in world.install("--tag", "lang:dee", ok=False).stderr
     world.install("--all", "--tag", "lang:de")
     assert world.origin.take_bytes() // 200_000 == 2 and world.status()["complete"]
     assert "lang:fr" in world.sprout("config", world.game, "tags", "lang:xx", ok=False).stderr
@@ -255,3 +256,49 @@ def test_uninstall_asks_waits_for_the_game_and_keeps_the_players_files(on_v1):
     world.started[0].wait(30)
     world.sprout("uninstall", world.game, "--yes")
     assert {str(path.relative_to(world.game)) for path in world.game.rglob("*")} == {"notes.txt", "player-files", "player-files/save"}
+
+
+@pytest.mark.portable
+def test_a_failed_install_keeps_a_store_that_lost_its_state(on_v1):
+    (on_v1.game / ".sprout/state.json").unlink()
+    before = store_size(on_v1)
+    on_v1.install("--channel", "typo", ok=False)
+    assert store_size(on_v1) == before > 0
+
+
+@pytest.mark.portable
+def test_a_partly_installed_release_does_not_hide_an_older_ones_patch(on_v1):
+    world = on_v1
+    for version in [2, 3]:
+        edited = bytearray(BIG)
+        edited[::20_000] = bytes([version]) * 100
+        world.publish(version, V1 | {"big": bytes(edited)}, BOOT)
+        update(world)
+    update(world, "--all")
+    assert world.origin.take_bytes() < 40_000
+    assert world.cat("big") == edited
+
+
+@pytest.mark.portable
+def test_clean_takes_nothing_for_dead_under_a_damaged_page(on_v1):
+    (segment,) = (on_v1.game / ".sprout/store").glob("*.segment")
+    segment.write_bytes(segment.read_bytes().replace(b"e\0menu", b"e\0unem"))
+    before = store_size(on_v1)
+    on_v1.sprout("clean", on_v1.game)
+    assert store_size(on_v1) == before
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("mode", ["--all", "--plain"])
+def test_update_ahead_leaves_nothing_for_the_day_itself(world, mode):
+    world.publish("1", V1, BOOT)
+    world.install(mode)
+    world.publish("2", V2, BOOT, "--no-channel")
+    world.promote("2", "--announce")
+    world.origin.take_bytes()
+    assert update(world, "--ahead")["version"] == "1"
+    assert len(V2["new"]) < world.origin.take_bytes() < len(V2["new"]) + 20_000
+    world.promote("2")
+    assert update(world)["complete"] and len(world.origin.log) == 1
+    assert {name: world.cat(name) for name in V2} == V2
+    assert mode == "--all" or store_size(world) < 50_000
