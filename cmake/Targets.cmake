@@ -14,6 +14,10 @@ if(WIN32)
   # Windows 10, version 1607.
   add_compile_definitions(_WIN32_WINNT=0x0A00 NTDDI_VERSION=0x0A000002 NOMINMAX WIN32_LEAN_AND_MEAN)
 endif()
+if(MINGW)
+  # GCC 12's own semaphore loses wake-ups where there is no futex, and then ~stop_callback never returns.
+  add_compile_definitions(_GLIBCXX_USE_POSIX_SEMAPHORE=1)
+endif()
 
 if(MSVC)
   add_compile_options(/W4 /utf-8)
