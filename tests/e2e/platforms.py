@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
+# Plain `wine` is 32-bit, and starts a 64-bit program as a child, which a kill would miss.
+WINE = "/usr/lib/wine/wine64"
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,8 @@ class Platform:
 
 
 LINUX = Platform("linux", Path(os.environ.get("SPROUT_BIN", BUILD / "bin")).resolve(), "libsprout.so.0")
-WINDOWS = Platform("windows", BUILD / "windows/bin", "sprout.dll", ".exe", ("wine",))
-WINDOWS32 = Platform("windows", BUILD / "windows32/bin", "sprout.dll", ".exe", ("wine",))
+WINDOWS = Platform("windows", BUILD / "windows/bin", "sprout.dll", ".exe", (WINE,))
+WINDOWS32 = Platform("windows", BUILD / "windows32/bin", "sprout.dll", ".exe", (WINE,))
 PLAYER = {"linux": LINUX, "windows": WINDOWS}[os.environ.get("SPROUT_PLATFORM", "linux")]
 
 
@@ -36,6 +38,6 @@ def wine_running():
     """Keeps Wine's services up, which would otherwise start for each command and hold on to its output."""
     assert "WINEPREFIX" in os.environ, "run the Windows tests with ./run windows test"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(["wine", "cmd"], **pipes) as shell:
+    with subprocess.Popen([WINE, "cmd"], **pipes) as shell:
         shell.stdout.readline()
         yield

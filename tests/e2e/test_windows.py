@@ -78,7 +78,7 @@ def test_links_become_copies(world):
 @pytest.mark.parametrize("name", ["..\\escaped", "a:b", "nul", "dot."])
 def test_a_name_that_only_linux_can_hold_is_refused(world, name):
     world.publish("1", {name: b"text"}, LEAN + 'platforms = ["linux"]\n')
-    assert "Windows" in world.install("--plain", ok=False).stderr
+    assert re.search("Windows cannot hold|not allowed", world.install("--plain", ok=False).stderr)
     assert not (world.root / "escaped").exists()
 
 
