@@ -27,8 +27,8 @@ run_tests() {
   mkdir -p "$reports"
   GTEST_OUTPUT=xml:Z:$reports/ ctest --test-dir build/windows --output-on-failure --no-tests=error \
     --parallel "$(nproc)" || status=1
-  SPROUT_PLATFORM=windows /usr/bin/python3 -m pytest tests/e2e -m portable -q -rfEs --junitxml="$reports/e2e.xml" "$@" ||
-    status=1
+  SPROUT_PLATFORM=windows /usr/bin/python3 -m pytest tests/e2e -m portable -q -rfEs \
+    --junitxml="$reports/e2e.xml" "$@" || status=1
   echo
   /usr/bin/python3 scripts/count_tests.py "$reports"/*.xml
   [ $status = 0 ] || die "some tests failed or did not finish; see above"

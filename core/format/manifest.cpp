@@ -114,7 +114,9 @@ uint64_t LevelDraft::size() const {
 
 Bytes entry_key(std::string_view path, Lookup lookup) {
   if (lookup == Lookup::windows) return entry_key(fold(path), Lookup::exact);
-  return make_key(parent_of(path), name_of(path));
+  // Not parent_of, which on Windows also splits at a backslash.
+  const size_t slash = path.rfind('/');
+  return slash == std::string_view::npos ? make_key("", path) : make_key(path.substr(0, slash), path.substr(slash + 1));
 }
 
 Bytes extent_key(ByteView entry_key, size_t level, uint64_t end) {

@@ -1,4 +1,6 @@
 // What core/os promises on every platform.
+#include <condition_variable>
+
 #include "core/files.hpp"
 #include "core/os/mapping.hpp"
 #include "core/units.hpp"
@@ -176,6 +178,25 @@ TEST_F(Os, AChildAndItsLockEndWithTheParent) {
 TEST_F(Os, ADetachedProgramOutlivesItsParent) {
   EXPECT_EQ(Process(child({"detach", temp / "out"})).wait().code, 0);
   EXPECT_TRUE(appears(temp / "out"));
+}
+
+// Hangs if a wake-up is lost as a stop callback ends.
+TEST(Threads, StopWhileWaiting) {
+  std::mutex mutex;
+  std::condition_variable_any never;
+  int stopped = 0;
+  for (int round = 0; round < 300; ++round) {
+    std::array<std::jthread, 2> threads;
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&](const std::stop_token& stop) {
+        std::unique_lock lock(mutex);
+        never.wait(lock, stop, [] { return false; });
+        ++stopped;
+      });
+    }
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+  EXPECT_EQ(stopped, 600);
 }
 
 TEST(Threads, DestroyTheirOwnObjectsBeforeFreeingThem) {

@@ -100,8 +100,8 @@ class World:
     def run(self, program, *arguments, ok=True, env=None, typed=None):
         # Not a pipe, which under Wine even a detached sproutd would keep open.
         with tempfile.TemporaryFile() as errors:
-            streams = {"input": typed, "stdout": subprocess.PIPE, "stderr": errors}
-            result = subprocess.run(self.command(program, arguments), timeout=120, env=os.environ | (env or {}), **streams)
+            options = {"input": typed, "stdout": subprocess.PIPE, "stderr": errors, "env": os.environ | (env or {})}
+            result = subprocess.run(self.command(program, arguments), timeout=120, **options)
             errors.seek(0)
             result.stderr = errors.read().decode(errors="replace")
         assert ok is None or (result.returncode == 0) == ok, f"exit {result.returncode}: {result.stderr}"

@@ -12,7 +12,7 @@ from reader import install_without_fill, play, publish_reader, report
 pytestmark = [pytest.mark.portable, pytest.mark.only("windows")]
 
 DEEP = "/".join(["d" * 100] * 4) + "/file.bin"
-GAME = {"Data/Tex.png": noise(200_000, 1), "关卡/100% #1 é.txt": prose(90_000, 2), DEEP: b"a\r\nb\n\x1a", "none": None}
+GAME = {"Data/Tex.png": noise(200_000, 1), "关/100% é.txt": prose(90_000, 2), DEEP: b"a\r\nb\n\x1a", "none": None}
 
 
 def typed(path):

@@ -3,6 +3,7 @@
 import filecmp
 import json
 import os
+import re
 import time
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def prepare() -> None:
     call("ninja", "-C", WINDOWS, "round_trip_bench")
     # Wine's server cannot serve processes in another namespace, so the benchmark must start its own.
     variables = call("bash", "-c", '. "$0" && use_wine && wineserver --wait && env -0', ROOT / "scripts/wine.sh")
-    os.environ.update(entry.split("=", 1) for entry in variables.split("\0") if entry.startswith(("WINE", "LC_ALL=")))
+    os.environ.update(re.findall(r"\b(WINE\w+|LC_ALL)=([^\0]*)", variables))
 
 
 def regular_files(root: Path) -> list[Path]:
@@ -47,7 +48,7 @@ def carry(bench: Bench, name: str, ops: list[Word], sprout: list[Word]) -> Path:
     links = [str(path.relative_to(supertux())) for path in supertux().rglob("*") if path.is_symlink()]
     config.write_text(f"[[rule]]\nmatch = {json.dumps(links)}\nexclude = true\n")
     call(*ops, "keygen", key)
-    call(*ops, "publish", supertux(), "--repo", repo, "--version", "1", "--key", key, "--config", config, "--effort=fast")
+    call(*ops, "publish", supertux(), "--repo", repo, "--key", key, "--config", config, "--version=1", "--effort=fast")
     with nginx(repo, work) as server:
         started = time.monotonic()
         call(*sprout, "install", server.url, install, "--trust", f"{key}.pub", "--all")
