@@ -13,7 +13,7 @@ configure() {
     *) die "unknown argument '$preset': use asan, tsan or nothing" ;;
   esac
   need g++ cmake ninja-build ccache pkg-config libboost-dev libcli11-dev libcpp-httplib-dev libcurl4-openssl-dev \
-    libfmt-dev libfuse3-dev libjpeg-dev libpng-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev \
+    libfmt-dev libfuse3-dev libjpeg-dev liblzma-dev libpng-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev \
     libutf8proc-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev libbrotli-dev \
     libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
   cd "$ROOT" || exit

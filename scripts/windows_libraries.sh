@@ -48,6 +48,14 @@ with_jpeg() {
   cp cross/jconfig.h jerror.h jmorecfg.h jpeglib.h "$prefix/include"
 }
 
+# with_xz: its install target would build the programs too.
+with_xz() {
+  configure_cmake .
+  cmake --build cross --parallel "$(nproc)" --target liblzma
+  cp cross/liblzma.a "$prefix/lib"
+  cp -r src/liblzma/api/{lzma,lzma.h} "$prefix/include"
+}
+
 # with_openssl OPTION...: OPENSSLDIR lies under the prefix, so that is a path which ordinary users cannot create.
 with_openssl() {
   ./Configure mingw64 --cross-compile-prefix="$tools" CC=gcc-posix CFLAGS="${FLAGS[*]}" \
@@ -162,6 +170,7 @@ second_table() {
   uses=fmtlib library x86_64 spdlog with_cmake . -DSPDLOG_{FMT_EXTERNAL,WCHAR_FILENAMES}=ON \
     -DSPDLOG_BUILD_{EXAMPLE,TESTS}=OFF
   library x86_64 sqlite3 with_sqlite -DSQLITE_OMIT_LOAD_EXTENSION
+  library x86_64 xz-utils with_xz
   library x86_64 cpp-httplib with_cmake . -DHTTPLIB_COMPILE=ON -DHTTPLIB_USE_{OPENSSL,ZLIB,BROTLI}_IF_AVAILABLE=OFF
   library x86_64 libjpeg-turbo with_jpeg -DREQUIRE_SIMD=ON -D{ENABLE_SHARED,WITH_TURBOJPEG}=OFF
   library x86_64 googletest with_cmake .

@@ -2,8 +2,8 @@
 
 #include "core/format/binary.hpp"
 
-// One stream of a delta: its size, then counted bytes, which are a zstd frame if they are fewer.
-// The frame may refer to `prefix` as if that came just before the stream.
+// One stream of a delta: its size, doubled, plus one for LZMA; then counted bytes, which are compressed if fewer.
+// They may refer to `prefix` as if that came just before the stream.
 namespace sprout {
 
 void write_stream(BinaryWriter& out, ByteView stream, int level, ByteView prefix = {});
