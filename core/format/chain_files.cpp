@@ -47,7 +47,6 @@ struct Field {
 
 constexpr Field<std::vector<GameServer>> kServers{"servers"};
 constexpr Field<std::vector<PrerequisiteRun>> kRuns{"prerequisites"};
-constexpr Field<std::string> kLastServer{"last-server"};
 
 }  // namespace
 
@@ -67,7 +66,5 @@ void save_prerequisite_runs(const InstallPaths& paths, const std::vector<Prerequ
   kRuns.save(paths, runs);
 }
 
-std::string load_last_server(const InstallPaths& paths) { return kLastServer.load_if_sound(paths); }
-void save_last_server(const InstallPaths& paths, const std::string& id) { kLastServer.save(paths, id); }
 
 }  // namespace sprout

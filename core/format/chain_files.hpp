@@ -17,10 +17,8 @@ struct PrerequisiteRun {
   Hash release;  // the last one known to hold that program, which spares reading it at each start
 };
 
-// These two are the launcher's. A damaged one reads as empty, which costs only a question or another run.
+// The launcher's. A damaged file reads as empty, which costs only another run.
 std::vector<PrerequisiteRun> load_prerequisite_runs(const InstallPaths& paths);
 void save_prerequisite_runs(const InstallPaths& paths, const std::vector<PrerequisiteRun>& runs);
-std::string load_last_server(const InstallPaths& paths);
-void save_last_server(const InstallPaths& paths, const std::string& id);
 
 }  // namespace sprout

@@ -67,33 +67,20 @@ GameServer ServerChoice::ask(const GameServer& suggested, const std::stop_token&
 }
 
 GameServer ServerChoice::pick(const std::stop_token& stop) const {
-  const GameServer* last = find(load_last_server(paths_));
-  const bool last_is_open = last != nullptr && can_join(*last);
-  if (last != nullptr && !last_is_open)
-    cli::tell(fmt::format("The last server cannot be joined: {}.", objection(*last)));
   if (servers_.size() == 1) return servers_.front();
-  const bool asks = os::stdin_is_terminal() && os::stderr_is_terminal();
-  if (last_is_open && !asks) return *last;
-
   const std::vector<SurveyedServer> surveyed = survey(servers_);
   const auto rank = [&](const SurveyedServer& each) {
     return std::tuple(!can_join(each.server), !each.ping, each.server.status, each.ping);
   };
   const GameServer& best = std::ranges::min_element(surveyed, {}, rank)->server;
-  if (!asks) return best;
+  if (!os::stdin_is_terminal() || !os::stderr_is_terminal()) return best;
   cli::tell(show_servers(surveyed, version_));
-  return ask(last_is_open ? *last : best, stop);
+  return ask(best, stop);
 }
 
 std::optional<GameServer> ServerChoice::choose(const std::stop_token& stop) const {
   if (servers_.empty()) return std::nullopt;
-  GameServer chosen = wanted_ ? *wanted_ : pick(stop);
-  try {
-    save_last_server(paths_, chosen.id);
-  } catch (const Error& error) {  // a full disk must not keep what is installed from playing
-    cli::tell(fmt::format("Could not remember the server: {}.", error.what()));
-  }
-  return chosen;
+  return wanted_ ? *wanted_ : pick(stop);
 }
 
 }  // namespace sprout::launcher

@@ -14,7 +14,7 @@ class ServerChoice {
   // in for nothing.
   ServerChoice(InstallPaths paths, std::string version, const std::string& wanted);
 
-  // The one that was wanted; or on a terminal the player's pick; or the last used; or the best. Remembers it.
+  // The one that was wanted; or on a terminal the player's pick; or the best. It is not remembered.
   // Empty if the channel lists none.
   std::optional<GameServer> choose(const std::stop_token& stop) const;
 

@@ -262,7 +262,7 @@ def test_a_prerequisite_runs_once_unless_it_failed_or_changed(world):
     assert runs_in("6", "0", "", b"changed") == [3, 6]
 
 
-def test_the_best_server_is_taken_and_then_the_last_used(world, port, dead_port):
+def test_the_best_server_is_taken_unless_one_is_named(world, port, dead_port):
     install(world)
     assert "lists no servers" in refusal(world, "--server", "eu")
     servers = {
@@ -285,11 +285,9 @@ def test_the_best_server_is_taken_and_then_the_last_used(world, port, dead_port)
     assert "2, 3.* (not your 1)" in world.sprout("servers", world.game).stdout.decode()
     assert joined(world) == "eu"
     assert joined(world, "--server", "Crowded") == "crowded"
-    assert joined(world) == "crowded"
+    assert joined(world) == "eu"
     assert "down for maintenance (Back at six); try later" in refusal(world, "--server", "shut")
     assert "no server 'us'; 'sprout servers'" in refusal(world, "--server", "us")
-    list_servers(world, **servers | {"crowded": (port, 'status = "full"')})
-    assert joined(world) == "eu"
 
 
 def test_the_list_outlives_releases_and_names_the_update(world, port):
