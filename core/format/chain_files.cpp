@@ -66,5 +66,4 @@ void save_prerequisite_runs(const InstallPaths& paths, const std::vector<Prerequ
   kRuns.save(paths, runs);
 }
 
-
 }  // namespace sprout
