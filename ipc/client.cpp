@@ -139,7 +139,7 @@ void Client::interrupt() {
   changed_.notify_all();
 }
 
-std::string Client::call(Request request, Deadline deadline, const std::stop_token& cancel, Handler interim) {
+std::string Client::call(Request request, Deadline deadline, const std::stop_token& cancel, const Handler& interim) {
   const std::stop_callback on_cancel(cancel, [this] { interrupt(); });
   Lock lock(mutex_);
   const uint64_t id = submit(std::move(request), {});

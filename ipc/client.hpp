@@ -25,7 +25,8 @@ class Client {
   ~Client();
 
   // Waits for the last reply and returns its text, or throws its error. `interim` gets the others.
-  std::string call(Request request, Deadline deadline = {}, const std::stop_token& cancel = {}, Handler interim = {});
+  std::string call(Request request, Deadline deadline = {}, const std::stop_token& cancel = {},
+                   const Handler& interim = {});
   // Returns at once; `handler` runs on a thread of the Client's.
   void post(Request request, Handler handler);
   // Reads the gauges, if connected.

@@ -36,7 +36,8 @@ int64_t turn_of(WantId id, Rank rank, size_t pieces) {
 }  // namespace
 
 void Scheduler::want(WantId id, Rank rank, std::vector<Location> pieces, Clock::time_point now) {
-  Want want{.rank = rank, .turn = turn_of(id, rank, pieces.size()), .pieces = std::move(pieces), .served = now};
+  Want want{.rank = rank, .turn = turn_of(id, rank, pieces.size()), .served = now};
+  want.pieces = std::move(pieces);
   for (const Location& location : want.pieces) {
     const auto [piece, added] = pieces_.try_emplace(location);
     if (added) queued_bytes_ += location.wire_size;

@@ -21,8 +21,8 @@ class Worth {
   }
 
   void raise(const Hash& hash, int64_t worth) {
-    for (Chunk& chunk : std::ranges::equal_range(chunks_, hash.head(), {}, &Chunk::head))
-      chunk.worth = std::max(chunk.worth, worth);
+    auto chunk = std::ranges::lower_bound(chunks_, hash.head(), {}, &Chunk::head);
+    for (; chunk != chunks_.end() && chunk->head == hash.head(); ++chunk) chunk->worth = std::max(chunk->worth, worth);
   }
   // A chunk that arrived after the inventory was just asked for.
   int64_t of(uint64_t head) const {

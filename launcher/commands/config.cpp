@@ -63,13 +63,14 @@ cli::Result config(const Arguments& arguments) {
     if (arguments.name.ends_with("tags")) Session(paths).run({{"job", "status"}});
     if (arguments.name == "quota") Session(paths).run({{"job", "quota"}});
   }
-  cli::Result result;
+  Json json;
+  std::string text;
   for (const auto& [name, value] : show(settings)) {
     if (!arguments.name.empty() && name != arguments.name) continue;
-    result.json[name] = value;
-    result.text += fmt::format("{} {}\n", name, value);
+    json[name] = value;
+    text += fmt::format("{} {}\n", name, value);
   }
-  return result;
+  return {json, text};
 }
 
 }  // namespace

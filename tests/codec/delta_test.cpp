@@ -69,6 +69,7 @@ TEST(Delta, TheLastByteCanBeCorrected) {
 RC_GTEST_PROP(Delta, RebuildsAnyEdit, (const std::vector<std::tuple<uint16_t, uint8_t, Bytes>>& edits)) {
   const Bytes old = noise(3000, 1) + Bytes(500, '\0') + noise(3000, 1);
   std::vector<Bytes> chunks;
+  chunks.reserve(edits.size());
   for (const auto& [from, size, inserted] : edits) chunks.push_back(old.substr(from % old.size(), size + 1) + inserted);
   RC_ASSERT(apply_delta(delta_of(chunks, old), old) == chunks);
 }

@@ -61,7 +61,7 @@ TEST_F(Os, DescribesFiles) {
   EXPECT_EQ(found.kind, FileKind::file);
   EXPECT_EQ(found.size, 3);
   EXPECT_EQ(found.links, 1);
-  EXPECT_NEAR(found.modified / 1'000'000'000, unix_time(), 3600);
+  EXPECT_NEAR(found.modified / 1e9, unix_time(), 3600);
   EXPECT_EQ(found, File(path, Open::read).info());
   EXPECT_NE(found.id, info(temp.write("b", ""))->id);
   EXPECT_EQ(info(temp.path())->kind, FileKind::folder);
