@@ -30,9 +30,10 @@ class Pair:
         return [package(suite, f"{self.package}={version}") for suite, version in (self.old, self.new)]
 
 
+SUPERTUX = Pair("supertux-data", ("bullseye", "0.6.2-1"), ("bookworm", "0.6.3-2"), 17.5)
 WARZONE = Pair("warzone2100-data", ("bookworm", "4.3.3-3"), ("trixie", "4.5.5deb-1"), 148)
 PAIRS = [
-    Pair("supertux-data", ("bullseye", "0.6.2-1"), ("bookworm", "0.6.3-2"), 17.5),
+    SUPERTUX,
     WARZONE,
     Pair("naev-data", ("bullseye", "0.8.0-1"), ("bookworm", "0.8.2-1"), 0.55),
     # Nothing is tuned on these two. The first is a compiled program.
