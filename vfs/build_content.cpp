@@ -3,6 +3,7 @@
 #include "core/os/process.hpp"
 #include "core/path.hpp"
 #include "vfs/content.hpp"
+#include "vfs/folded_names.hpp"
 
 namespace sprout::vfs {
 namespace {
@@ -131,11 +132,8 @@ class BuildContent final : public Content {
     if (os::platform() == "windows" ? windows_objection(name).has_value() : name.size() > kMaxNameSize) return {};
     auto found = examine(join(folder.path, name));
     if (found || lookup_ == Lookup::exact) return found;
-    const std::string wanted = fold(name);
-    for (const std::string& other : os::list(join(folder_, folder.path))) {
-      if (fold(other) == wanted) return examine(join(folder.path, other));
-    }
-    return std::nullopt;
+    const auto other = folded_.find(join(folder_, folder.path), name);
+    return other ? examine(join(folder.path, *other)) : std::nullopt;
   }
 
   std::optional<Found> resolve(std::string_view path) const {
@@ -170,6 +168,7 @@ class BuildContent final : public Content {
 
   std::string folder_;
   Lookup lookup_;
+  mutable FoldedNames folded_;
   int64_t opened_ = unix_time() * 1'000'000'000;
 };
 

@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "core/files.hpp"
 #include "core/format/trace.hpp"
 #include "tests/support/support.hpp"
@@ -47,6 +49,21 @@ TEST_F(Build, NoPathLeavesIt) {
 TEST_F(Build, FindsWindowsSpellings) {
   EXPECT_EQ(open(Lookup::windows)->open("DATA\\tex.PNG", {})->view(0, kWholeFile, {}).bytes, "0123456789");
   EXPECT_TRUE(open(Lookup::windows)->lookup("Data/TEX.png", {}));
+}
+
+TEST_F(Build, ListsAFolderForOtherSpellingsOnlyWhenItHasChanged) {
+  const std::filesystem::path data(folder_ / "build/data");
+  const auto long_ago = std::filesystem::file_time_type::clock::now() - std::chrono::hours(1);
+  std::error_code unsupported;
+  std::filesystem::last_write_time(data, long_ago, unsupported);
+  if (unsupported) GTEST_SKIP();
+  const auto content = open(Lookup::windows);
+  EXPECT_FALSE(content->stat("data/CAFE\u0301", {}));
+  folder_.write("build/data/caf\u00e9", "");
+  std::filesystem::last_write_time(data, long_ago);
+  EXPECT_FALSE(content->stat("data/CAFE\u0301", {})) << "it was listed again";
+  folder_.write("build/data/other", "");
+  EXPECT_TRUE(content->stat("data/CAFE\u0301", {}));
 }
 
 TEST_F(Build, FollowsItsOwnLinks) {

@@ -79,6 +79,15 @@ TEST_F(StandIns, AreHeldWhileMappedAndThenGiveWay) {
   EXPECT_GT(modified(), before->modified);
 }
 
+TEST_F(StandIns, OneThatVanishesAfterTheLookupGivesWayToTheRealFile) {
+  add_texture(false);
+  options_.hold = 1h;
+  mount();
+  EXPECT_EQ(os::info(at("tex"))->size, 7);
+  add("tex", {{.bytes = real_}});
+  EXPECT_TRUE(read_file(at("tex")) == real_);
+}
+
 TEST_F(StandIns, CanBeSwitchedOff) {
   add_texture();
   options_.stand_ins = false;

@@ -83,6 +83,63 @@ TEST_F(Writing, AFileThatTheGameLeftAsItWasStillGetsUpdates) {
   EXPECT_EQ(read_file(at("data/plain")), "updated");
 }
 
+TEST_F(Writing, AChangeThatRestoresTheTimeIsKept) {
+  for (const char* name : {"edited", "touched"}) folder_.write(join("build", name), "game");
+  mount();
+  EXPECT_EQ(run(R"(
+    : <>edited; touch -r edited time; printf G 1<>edited; touch -r time ../player/edited
+    : <>touched; touch -r touched touched)"),
+            0);
+  mount_.reset();
+  EXPECT_EQ(players("edited") + players("touched"), "Gamegame");
+}
+
+TEST_F(Writing, ACopyStaysWhileAnotherMountMayUseIt) {
+  vfs::MountOptions second = options_;
+  second.mountpoint = folder_ / "second";
+  {
+    const vfs::Mount other(*content_, second);
+    mount();
+    EXPECT_EQ(run(": <>data/plain"), 0);
+    const os::File save(folder_ / "second/data/plain", os::Open::edit);
+    const std::string draft = folder_.write("player/.sprout/drafts/busy", "");
+    mount();
+    EXPECT_TRUE(os::info(draft));
+    mount_.reset();
+    save.write_at(0, "P");
+  }
+  EXPECT_EQ(players("data/plain"), "Plain");
+  EXPECT_THAT(os::list(folder_ / "player/.sprout/drafts"), testing::IsEmpty());
+}
+
+TEST_F(Writing, AnUnchangedCopyIsDroppedAfterAKill) {
+  mount();
+  EXPECT_EQ(run(": <>data/plain"), 0);
+  os::rename(options_.player_folder, folder_ / "at the kill");
+  mount_.reset();
+  os::rename(folder_ / "at the kill", options_.player_folder);
+  EXPECT_EQ(players("data/plain"), "plain");
+  folder_.write("player/.sprout/unchanged/1", "{cut sh");
+  const std::string newer = folder_.write("player/.sprout/unchanged/2", R"({"format":2})");
+  folder_.write("build/data/plain", "updated");
+  mount();
+  EXPECT_EQ(read_file(at("data/plain")), "updated");
+  EXPECT_TRUE(os::info(newer));
+}
+
+TEST_F(Writing, WindowsStyleLookupTakesBackslashes) {
+  use_lookup(Lookup::windows);
+  mount();
+  EXPECT_EQ(read_file(at(R"(Data\PLAIN)")), "plain");
+  EXPECT_THAT(os::list(at("data")), UnorderedElementsAre("plain"));
+  EXPECT_EQ(run(R"(
+    mkdir 'DATA\Saves'; printf one >'.\data\saves\new'; mv 'data\saves\NEW' 'data\saves\slot'; : <>'data\plain'
+    cat 'data/saves/..\plain' >>'data\saves\slot'; test ! -e '..\build'; test ! -e '.sprout\lock')"),
+            0);
+  EXPECT_THAT(os::list(at("data")), UnorderedElementsAre("plain", "Saves"));
+  EXPECT_EQ(read_file(at("data/saves/slot")), "oneplain");
+}
+
 TEST_F(Writing, ALaterReleaseHidesNothingOfThePlayers) {
   mount();
   EXPECT_EQ(run("for f in file merged/a was_file was_folder/a; do mkdir -p $(dirname $f); printf mine >$f; done"), 0);

@@ -167,7 +167,9 @@ void on_read(fuse_req_t request, fuse_ino_t, size_t size, off_t offset, fuse_fil
 }
 
 void on_write(fuse_req_t request, fuse_ino_t, const char* bytes, size_t size, off_t offset, fuse_file_info* file) {
-  const int descriptor = opened<Handle>(file)->player->descriptor();
+  const Handle& handle = *opened<Handle>(file);
+  overlay(request).before_write(handle);
+  const int descriptor = handle.player->descriptor();
   size_t done = 0;
   while (done < size)
     done += or_refuse(::pwrite(descriptor, bytes + done, size - done, offset + static_cast<off_t>(done)));
@@ -180,7 +182,8 @@ void on_fsync(fuse_req_t request, fuse_ino_t, int, fuse_file_info* file) {
 }
 
 void on_opendir(fuse_req_t request, fuse_ino_t, fuse_file_info* file) {
-  file->cache_readdir = file->keep_cache = 1;
+  // A name with backslashes changes a folder without the kernel knowing which.
+  file->cache_readdir = file->keep_cache = overlay(request).lookup_style() == Lookup::exact ? 1 : 0;
   file->fh = reinterpret_cast<uintptr_t>(std::make_unique<Listing>().release());
   fuse_reply_open(request, file);
 }

@@ -61,7 +61,7 @@ Overlay::Overlay(const Content& content, const MountOptions& options, Patience& 
 std::string Overlay::path_in(NodeId folder, std::string_view name) const {
   const auto node = nodes_.at(folder);
   if (!node->named) refuse(ENOENT);
-  return player_.spell(node->path, name);
+  return player_.child(node->path, name);
 }
 
 // Whether a path keeps this game node without a new look at what is here.
@@ -73,7 +73,7 @@ Description Overlay::lookup(const Caller& caller, NodeId folder, std::string_vie
   std::unique_lock lock(mutex_);
   const std::string path = path_in(folder, name);
   std::optional<Offer> offer;
-  if (!nodes_.at(folder)->game) offer.emplace();
+  if (const auto parent = nodes_.find(parent_of(path)); parent && !parent->game) offer.emplace();
   while (true) {
     const auto known = nodes_.find(path);
     const auto own = player_.attributes(path);
@@ -95,6 +95,7 @@ Overlay::Offer Overlay::ask_game(const Caller& caller, const std::string& path) 
   return patience_.get(caller, [&](const Wait& wait) {
     Offer offer{content_.lookup(path, wait)};
     if (stand_ins_ && offer.stat && offer.stat->level_count > 1) offer.file = content_.open(path, wait);
+    if (offer.file) offer.stat = offer.file->stat();  // a previous version may have come or gone between the two
     return offer;
   });
 }
@@ -201,6 +202,7 @@ std::unique_ptr<Handle> Overlay::open(const Caller& caller, NodeId id, int flags
   const auto node = nodes_.at(id);
   if (!node->game) {
     if (!node->named) refuse(ESTALE);
+    if ((flags & O_TRUNC) != 0) player_.keep(node->path);
     return handle_for(node, std::make_shared<PlayerFile>(player_.full(node->path), flags, 0));
   }
   if ((flags & O_ACCMODE) != O_RDONLY || (flags & O_TRUNC) != 0) {
@@ -212,12 +214,20 @@ std::unique_ptr<Handle> Overlay::open(const Caller& caller, NodeId id, int flags
   lock.unlock();
   try {
     handle->game = patience_.get(caller, [&](const Wait& wait) { return content_.open(node->path, wait); });
+    check_level(*node, handle->game->stat());
     if (node->level > 0) handle->game->prefetch(0, kWholeFile, Priority::normal, {});
   } catch (...) {
     close(std::move(handle));
     throw;
   }
   return handle;
+}
+
+void Overlay::check_level(const Node& node, const Stat& opened) {
+  const std::scoped_lock lock(mutex_);
+  if (node.level < opened.level_count && opened.sizes[node.level] == node.game->sizes[node.level]) return;
+  if (node.named) nodes_.unname(node.path);
+  refuse(ESTALE);
 }
 
 void Overlay::close(std::unique_ptr<Handle> handle) {

@@ -46,6 +46,7 @@ class Overlay {
   std::vector<FolderEntry> list(const Caller& caller, NodeId folder);
   std::unique_ptr<Handle> open(const Caller& caller, NodeId id, int flags);
   void close(std::unique_ptr<Handle> handle);
+  Lookup lookup_style() const { return content_.lookup_style(); }
   struct statvfs space() const {
     return player_.space();
   }
@@ -53,6 +54,7 @@ class Overlay {
   // Writing, in overlay_writing_posix.cpp. `make` creates something at the path on the disk that it is given.
   Description create(NodeId folder, std::string_view name, const std::function<void(const std::string&)>& make);
   std::unique_ptr<Handle> adopt(NodeId id, std::shared_ptr<PlayerFile> file);
+  void before_write(const Handle& handle) const { player_.keep(*handle.player); }
   Description change(const Caller& caller, NodeId id, const AttributeChange& change, const Handle* handle);
   void remove(NodeId folder, std::string_view name);
   void rename(NodeId folder, std::string_view name, NodeId new_folder, std::string_view new_name, unsigned flags);
@@ -66,6 +68,8 @@ class Overlay {
   };
 
   Offer ask_game(const Caller& caller, const std::string& path);
+  // Has the kernel look the path up again if the level that it was told of has gone or changed since.
+  void check_level(const Node& node, const Stat& opened);
 
   // These need the lock.
   std::string path_in(NodeId folder, std::string_view name) const;

@@ -26,7 +26,9 @@ void Overlay::copy_and_retry(const Caller& caller, const Node& node, uint64_t si
   const auto source = patience_.get(caller, [&](const Wait& wait) { return content_.open(node.path, wait); });
   const bool whole = size >= source->stat().sizes[0];
   size = std::min(size, source->stat().sizes[0]);
+  std::unique_lock lock(mutex_);
   const std::string draft = player_.new_draft();
+  lock.unlock();
   try {
     const os::File copy(draft, os::Open::create, source->stat().mode | S_IRUSR | S_IWUSR);
     for (uint64_t done = 0; done < size; done += kCopyStep) {
@@ -34,9 +36,8 @@ void Overlay::copy_and_retry(const Caller& caller, const Node& node, uint64_t si
       copy.append(patience_.get(caller, [&](const Wait& wait) { return source->view(0, range, wait); }).bytes);
     }
     copy.sync();
-    const std::scoped_lock lock(mutex_);
-    player_.adopt(draft, node.path);
-    if (!whole) player_.keep(node.path);
+    lock.lock();
+    player_.adopt(draft, node.path, whole ? PlayerFolder::Copy::whole : PlayerFolder::Copy::cut);
   } catch (...) {
     os::remove(draft);
     throw;
@@ -48,7 +49,9 @@ void Overlay::copy_and_retry(const Caller& caller, const Node& node, uint64_t si
 Description Overlay::create(NodeId folder, std::string_view name, const std::function<void(const std::string&)>& make) {
   const std::scoped_lock lock(mutex_);
   const std::string path = path_in(folder, name);
-  make(player_.prepare(path));
+  const std::string place = player_.prepare(path);
+  make(place);
+  player_.note_change(place);
   const auto made = player_.attributes(path);
   if (!made) refuse(ENOENT);
   return announce(*nodes_.add(path, made->st_mode & S_IFMT));
@@ -76,6 +79,7 @@ Description Overlay::change(const Caller& caller, NodeId id, const AttributeChan
 
 void Overlay::change_on_disk(const Node& node, const AttributeChange& change, const Handle* handle) {
   if (!node.named && !node.open_file) refuse(ESTALE);
+  if (node.named) player_.keep(node.path);
   const std::string path =
       node.named ? player_.full(node.path) : fmt::format("/proc/self/fd/{}", node.open_file->descriptor());
   if (change.size) {
@@ -90,7 +94,9 @@ void Overlay::remove(NodeId folder, std::string_view name) {
   const std::scoped_lock lock(mutex_);
   const std::string path = path_in(folder, name);
   if (const auto node = nodes_.find(path); node && node->game) refuse(EROFS);
-  or_refuse(std::remove(player_.full(path).c_str()));
+  const std::string place = player_.full(path);
+  or_refuse(std::remove(place.c_str()));
+  player_.note_change(place);
   nodes_.unname(path);
 }
 
@@ -102,15 +108,20 @@ void Overlay::rename(NodeId folder, std::string_view name, NodeId new_folder, st
   const std::string to = path_in(new_folder, new_name);
   if (const auto node = nodes_.find(from); node && node->game) refuse(EROFS);
   if (const auto node = nodes_.find(to); node && node->game && node->is_folder()) refuse(ENOTEMPTY);
-  or_refuse(::rename(player_.full(from).c_str(), player_.prepare(to).c_str()));
+  const std::string old_place = player_.full(from);
+  const std::string new_place = player_.prepare(to);
+  or_refuse(::rename(old_place.c_str(), new_place.c_str()));
+  player_.note_change(old_place);
+  player_.note_change(new_place);
   nodes_.move(from, to);
 }
 
 void Overlay::sync_folder(NodeId id) {
   std::unique_lock lock(mutex_);
   const std::string path = nodes_.at(id)->path;
+  if (!player_.attributes(path)) return;
   lock.unlock();
-  if (player_.attributes(path)) os::sync_folder(player_.full(path));
+  os::sync_folder(player_.full(path));
 }
 
 }  // namespace sprout::vfs

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
-#include <random>
 
 #include "core/files.hpp"
 #include "core/path.hpp"
@@ -13,7 +13,10 @@
 namespace sprout::vfs {
 namespace {
 
-constexpr std::string_view kDrafts = ".sprout/drafts";
+bool exists(const std::string& path) {
+  Attributes found{};
+  return ::lstat(path.c_str(), &found) == 0;
+}
 
 }  // namespace
 
@@ -24,47 +27,51 @@ PlayerFile::PlayerFile(const std::string& path, int flags, mode_t mode)
 
 PlayerFile::~PlayerFile() { ::close(descriptor_); }
 
-PlayerFolder::PlayerFolder(const std::string& folder, Lookup lookup) : folder_(os::absolute(folder)), lookup_(lookup) {
-  remove_tree(full(kDrafts));
-}
-
-PlayerFolder::~PlayerFolder() {
-  try {
-    for (const auto& [path, info] : unchanged_) {
-      if (os::info(full(path)) == info) os::remove(full(path));
-    }
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a copy that stays loses nothing
-  }
-}
+PlayerFolder::PlayerFolder(const std::string& folder, Lookup lookup)
+    : folder_(os::absolute(folder)), lookup_(lookup), copies_(folder_, join(folder_, kReserved)) {}
 
 std::string PlayerFolder::key(std::string_view path) const {
   return lookup_ == Lookup::windows ? fold(path) : std::string(path);
 }
 
-std::string PlayerFolder::spell(const std::string& folder, std::string_view name) const {
-  std::string path = join(folder, name);
-  if (lookup_ == Lookup::exact || attributes(path)) return path;
-  const std::string wanted = fold(name);
-  for (const std::string& other : list(folder)) {
-    if (fold(other) == wanted) return join(folder, other);
-  }
-  return path;
+bool PlayerFolder::is_reserved(std::string_view path) const { return key(take_name(path)) == kReserved; }
+
+std::string PlayerFolder::child(const std::string& folder, std::string_view name) const {
+  if (lookup_ == Lookup::exact || name.find('\\') == std::string_view::npos) return join(folder, name);
+  std::string slashed(name);
+  std::ranges::replace(slashed, '\\', '/');
+  const auto path = canonical(folder + '/' + slashed);
+  // The kernel takes no folder as its own child.
+  if (!path || is_within(key(folder), key(*path))) refuse(ENOENT);
+  return *path;
 }
 
-std::string PlayerFolder::full(std::string_view path) const { return join(folder_, path); }
+std::string PlayerFolder::full(std::string_view path) const {
+  std::string spelled = join(folder_, path);
+  if (lookup_ == Lookup::exact || exists(spelled)) return spelled;
+  for (spelled = folder_; !path.empty();) {
+    std::string name(take_name(path));
+    if (!exists(join(spelled, name))) name = folded_.find(spelled, name).value_or(name);
+    spelled = join(spelled, name);
+  }
+  return spelled;
+}
 
 std::string PlayerFolder::prepare(std::string_view path) const {
-  if (key(path) == kReserved) refuse(EPERM);
+  if (is_reserved(path)) refuse(EPERM);
   make_folders(full(parent_of(path)));
   return full(path);
 }
 
 std::optional<Attributes> PlayerFolder::attributes(std::string_view path) const {
   Attributes found{};
-  if (path == kReserved) return std::nullopt;
-  if (::lstat(full(path).c_str(), &found) == 0) return found;
-  if (errno != ENOENT && errno != ENOTDIR) refuse(errno);
-  return std::nullopt;
+  if (is_reserved(path)) return std::nullopt;
+  if (::lstat(full(path).c_str(), &found) != 0) {
+    if (errno != ENOENT && errno != ENOTDIR) refuse(errno);
+    return std::nullopt;
+  }
+  // It may be another mount's copy, which that one may have dropped before the hold began.
+  return S_ISREG(found.st_mode) && copies_.hold() ? attributes(path) : found;
 }
 
 std::vector<std::string> PlayerFolder::list(const std::string& folder) const {
@@ -80,18 +87,27 @@ struct statvfs PlayerFolder::space() const {
   return found;
 }
 
-std::string PlayerFolder::new_draft() const {
-  return prepare(fmt::format("{}/{:08x}", kDrafts, std::random_device()()));
-}
-
-void PlayerFolder::adopt(const std::string& draft, const std::string& path) {
+void PlayerFolder::adopt(const std::string& draft, const std::string& path, Copy copy) {
   // Backdated, so that a write from outside the mount shows even within the same tick of the clock.
   Attributes made{};
   or_refuse(::lstat(draft.c_str(), &made));
   const std::array<timespec, 2> times{made.st_atim, timespec{made.st_mtim.tv_sec - 1, 0}};
   or_refuse(::utimensat(AT_FDCWD, draft.c_str(), times.data(), 0));
-  const auto info = os::info(draft);
-  if (info && os::rename_if_free(draft, prepare(path))) unchanged_[path] = *info;
+  if (copy == Copy::whole) copies_.record(draft, path);
+  const std::string place = prepare(path);
+  if (os::rename_if_free(draft, place)) note_change(place);
+}
+
+void PlayerFolder::keep(std::string_view path) const {
+  if (const auto found = attributes(path)) copies_.keep(found->st_ino);
+}
+
+void PlayerFolder::keep(PlayerFile& file) const {
+  if (file.kept_) return;
+  Attributes found{};
+  or_refuse(::fstat(file.descriptor(), &found));
+  copies_.keep(found.st_ino);
+  file.kept_ = true;
 }
 
 }  // namespace sprout::vfs
