@@ -11,7 +11,7 @@ cli::Result describe_channel(const Channel& channel) {
                   format_time(channel.expires));
   if (const auto& upcoming = channel.upcoming) {
     text += fmt::format("{} is announced{}; players may download it ahead.\n", upcoming->release.version,
-                        upcoming->live_at == 0 ? "" : " for " + format_time(upcoming->live_at));
+                        upcoming->live_at == 0 ? "" : " and goes live at " + format_time(upcoming->live_at));
   }
   if (!channel.servers.empty()) text += fmt::format("Game servers listed: {}.\n", channel.servers.size());
   return {Json::parse(encode(channel)), text};

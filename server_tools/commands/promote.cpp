@@ -39,7 +39,7 @@ void add_promote(cli::Program& program) {
         .text("--channel", arguments.channel, "The channel to change")
         .flag("--required", arguments.required, "Players must update before they play")
         .flag("--announce", arguments.announce, "Only let players download it ahead")
-        .text("--at", arguments.at, "Announce it for this time, such as 2030-05-01T18:00Z")
+        .text("--at", arguments.at, "Announce it, to go live at a time such as 2030-05-01T18:00Z")
         .conflict("--at", "--announce")
         .conflict("--required", "--announce")
         .conflict("--required", "--at")

@@ -9,6 +9,13 @@ void sort_largest_first(std::vector<BootFile>& files) {
   std::ranges::stable_sort(files, std::greater(), &BootFile::wire_size);
 }
 
+// A larger budget may bring in the whole trees, which then take up to a tenth of it.
+double fitting_megabytes(const Layout& layout) {
+  const uint64_t size = kProgramsAllowance + layout.boot_size + (layout.trees_in_boot_set ? 0 : layout.boot_size / 9);
+  const uint64_t tenths = size / 100'000 + 1;
+  return static_cast<double>(tenths) / 10;
+}
+
 }  // namespace
 
 std::vector<BootGroup> group_by_reason(const Build& build, std::span<const BootPiece> boot) {
@@ -26,16 +33,17 @@ std::vector<BootGroup> group_by_reason(const Build& build, std::span<const BootP
   return groups;
 }
 
-std::string describe_excess(const BootReport& report, uint64_t boot_size) {
+std::string describe_excess(const BootReport& report, const Layout& layout, uint64_t boot_budget) {
   constexpr size_t kNamed = 10;
   std::vector<BootFile> files;
   for (const BootGroup& group : report.groups) files.insert(files.end(), group.files.begin(), group.files.end());
   sort_largest_first(files);
   std::string text = fmt::format(
-      "the boot set needs {}, which is {} more than the {} that boot_budget leaves after {} for Sprout's programs; "
-      "raise boot_budget{}",
-      format_size(boot_size), format_size(boot_size - report.budget), format_size(report.budget),
-      format_size(kProgramsAllowance), files.empty() ? "" : ", or shrink or give stand-ins to the largest files:");
+      "the boot set needs {} and Sprout's programs {}, which is {} more than the boot_budget of {}; "
+      "raise it to \"{:.1f}MB\"{}",
+      format_size(layout.boot_size), format_size(kProgramsAllowance),
+      format_size(layout.boot_size + kProgramsAllowance - boot_budget), format_size(boot_budget),
+      fitting_megabytes(layout), files.empty() ? "" : ", or shrink or give stand-ins to the largest files:");
   for (size_t i = 0; i < std::min(files.size(), kNamed); ++i) {
     text += fmt::format("\n  {:>9}  {}", format_size(files[i].wire_size), files[i].path);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/format/release.hpp"
 #include "server_tools/publish/boot_set.hpp"
 
 namespace sprout::ops {
@@ -23,7 +24,7 @@ struct BootReport {
 };
 
 std::vector<BootGroup> group_by_reason(const Build& build, std::span<const BootPiece> boot);
-// Names the largest files of a boot set that passes the budget.
-std::string describe_excess(const BootReport& report, uint64_t boot_size);
+// For a boot set that passes the budget: by how much, a budget that would do, and the largest files.
+std::string describe_excess(const BootReport& report, const Layout& layout, uint64_t boot_budget);
 
 }  // namespace sprout::ops

@@ -11,8 +11,9 @@ constexpr size_t kRecentReleases = 10;
 
 }  // namespace
 
-History::History(const Repo& repo, const std::string& version, Notices& notices) : repo_(repo), notices_(notices) {
-  releases_ = recent_releases(repo, kRecentReleases, version,
+History::History(const Repo& repo, const std::string& version, size_t others, Notices& notices)
+    : repo_(repo), notices_(notices) {
+  releases_ = recent_releases(repo, std::max(kRecentReleases, others + 1), version,
                               [&](const std::string& name, const Error& error) { note_damage(name, error); });
   for (const std::string& name : repo.list("packs")) packs_.insert(join("packs", name));
 }

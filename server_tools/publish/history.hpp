@@ -11,7 +11,8 @@ namespace sprout::ops {
 // The repo's recent releases, as a source of chunks that need not be made again.
 class History {
  public:
-  History(const Repo& repo, const std::string& version, Notices& notices);
+  // It holds at least `others` releases besides `version`, if the repo does.
+  History(const Repo& repo, const std::string& version, size_t others, Notices& notices);
 
   // Newest first. It includes the version being published, if the repo has it.
   const std::vector<StoredRelease>& releases() const { return releases_; }

@@ -59,10 +59,11 @@ std::optional<size_t> mark_program(Build& build, const std::vector<std::string>&
   return entry;
 }
 
-// What runs before the game need not be in a trace of it, so it joins the boot set by its priority.
-void mark_forerunner(Build& build, const std::vector<std::string>& command, std::string_view role,
-                     std::string_view platform) {
-  if (const auto entry = mark_program(build, command, role, platform)) build.entries[*entry].priority = Priority::boot;
+// Zip files and Windows disks keep no such bits.
+void make_executable(EntryDraft& entry, Notices& notices) {
+  if ((entry.mode & 0100) != 0) return;
+  entry.mode |= 0100 | (entry.mode & 0044) >> 2;
+  notices.note(fmt::format("{} ships as executable, since Linux must run it; in the build it is not", entry.path));
 }
 
 }  // namespace
@@ -75,12 +76,22 @@ bool starts_like_program(ByteView head) {
   return offset < head.size() && head.substr(offset).starts_with(ByteView("PE\0\0", 4));
 }
 
-void mark_launch_commands(Build& build, const Launches& launches) {
-  for (const auto& [platform, launch] : launches) {
-    mark_program(build, launch.command, "launch", platform);
-    if (!launch.login.empty()) mark_forerunner(build, launch.login, "login", platform);
-    for (const Prerequisite& each : launch.prerequisites)
-      mark_forerunner(build, each.command, "prerequisite", platform);
+void mark_launch_commands(Build& build, const Config& config, Notices& notices) {
+  for (const auto& each : config.launch) {
+    const std::string& platform = each.first;
+    const Launch& launch = each.second;
+    const auto mark = [&](const std::vector<std::string>& command, std::string_view role) {
+      const auto entry = mark_program(build, command, role, platform);
+      if (!entry) return;
+      // What runs before the game need not be in a trace of it, so it joins the boot set by its priority.
+      if (&command != &launch.command) build.entries[*entry].priority = Priority::boot;
+      if (platform == "linux" && std::ranges::count(config.platforms, platform) > 0) {
+        make_executable(build.entries[*entry], notices);
+      }
+    };
+    mark(launch.command, "launch");
+    if (!launch.login.empty()) mark(launch.login, "login");
+    for (const Prerequisite& prerequisite : launch.prerequisites) mark(prerequisite.command, "prerequisite");
   }
 }
 

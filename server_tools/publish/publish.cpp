@@ -47,8 +47,9 @@ class Publisher {
         config_(load_config(options.build, options.config_file)),
         events_(load_traces(options.traces)),
         build_(scan_build(options.build, config_,
-                          {options.config_file, options.key_file, repo.folder(), options.follow_links}, notices)),
-        history_(repo, options.version, notices),
+                          {options.config_file, options.key_file, repo.folder(), options.follow_links, options.traces},
+                          notices)),
+        history_(repo, options.version, config_.delta_releases, notices),
         table_(build_, repo, compression_level(options.effort)),
         packs_(repo) {}
 
@@ -68,7 +69,7 @@ class Publisher {
 
  private:
   void read_build() {
-    mark_launch_commands(build_, config_.launch);
+    mark_launch_commands(build_, config_, notices_);
     if (options_.traces.empty() && !history_.releases().empty() && history_.releases().front().layout.traced) {
       notices_.warn(
           fmt::format("version {} was published with traces and this one has none, so its boot set is a "
@@ -174,7 +175,8 @@ class Publisher {
     }
     result_.boot.overhead = layout.boot_size;
     for (const BootGroup& group : result_.boot.groups) result_.boot.overhead -= group.wire_size;
-    if (layout.boot_size > result_.boot.budget) notices_.warn(describe_excess(result_.boot, layout.boot_size));
+    if (layout.boot_size > result_.boot.budget)
+      notices_.warn(describe_excess(result_.boot, layout, config_.boot_budget));
   }
 
   void write_documents() {

@@ -8,12 +8,15 @@
 #include "core/links.hpp"
 #include "core/path.hpp"
 #include "core/units.hpp"
-#include "server_tools/stand_ins/stand_in.hpp"
 
 namespace sprout::ops {
 namespace {
 
 using Kind = os::FileKind;
+
+// What `sprout play --record` makes beside a trace.
+constexpr const char* kPlayerFilesSuffix = ".player-files";
+constexpr const char* kMountSuffix = ".mount";
 
 struct Found {
   EntryDraft entry;
@@ -35,14 +38,22 @@ struct Origin {
 
 class Scanner {
  public:
-  Scanner(const Config& config, const ScanOptions& options) : config_(config), options_(options), rules_(config) {
-    if (!options.config_file.empty()) withheld_.insert(os::absolute(options.config_file));
+  Scanner(const Config& config, const ScanOptions& options, Notices& notices)
+      : config_(config), options_(options), notices_(notices), rules_(config) {
+    if (!options.config_file.empty()) config_file_ = os::absolute(options.config_file);
+    for (const std::string& trace : options.traces) {
+      // If the trace is a link, both its ends.
+      const std::string named = join(os::absolute(join(parent_of(trace), ".")), name_of(trace));
+      for (const std::string& path : {named, os::absolute(trace)}) {
+        recordings_.insert({path, path + kPlayerFilesSuffix, path + kMountSuffix});
+      }
+    }
   }
 
-  Build scan(const std::string& root, Notices& notices) {
+  Build scan(const std::string& root) {
     scan_tree({root, ""});
     if (!refusals_.empty()) fail(Fault::invalid, "cannot publish {}:{}", root, indented_list(refusals_));
-    for (const std::string& message : rules_.unmatched()) notices.warn(message);
+    for (const std::string& message : rules_.unmatched()) notices_.warn(message);
     return collect(root);
   }
 
@@ -83,10 +94,11 @@ class Scanner {
       refuse(path, "the path is longer than {} bytes; shorten it", kMaxPathSize);
       return false;
     }
-    Treatment treatment = rules_.apply(path);
-    std::optional<os::FileInfo> info = os::info(origin.locate(path));
-    if (!info) fail(Fault::invalid, "{} vanished while it was being published; publish again", origin.locate(path));
-    if (treatment.exclude && !holds_exception(origin, path, *info)) return false;
+    const std::string location = origin.locate(path);
+    Treatment treatment = rules_.apply(path, [&] { return !recordings_.contains(location) && is_folder(location); });
+    if (treatment.exclude ? !holds_exception(origin, path, treatment) : withholds(path, location)) return false;
+    std::optional<os::FileInfo> info = os::info(location);
+    if (!info) fail(Fault::invalid, "{} vanished while it was being published; publish again", location);
 
     const bool follow = info->kind == Kind::link && leaves(origin, path);
     if (follow) info = follow_link(origin, path);
@@ -97,9 +109,28 @@ class Scanner {
     return true;
   }
 
-  // Scans an excluded folder for what later rules take back. A pattern that names only the folder drops all of it.
-  bool holds_exception(const Origin& origin, const std::string& path, const os::FileInfo& info) {
-    if (info.kind != Kind::folder || !rules_.apply(join(path, "\x01")).exclude) return false;
+  static bool is_folder(const std::string& location) {
+    const auto info = os::info(location);
+    return info && info->kind == Kind::folder;
+  }
+
+  // Whether a path serves the publish and not the game.
+  bool withholds(const std::string& path, const std::string& location) {
+    if (recordings_.contains(location)) {
+      notices_.note(fmt::format("{} is not shipped, as it comes from recording a trace", path));
+      return true;
+    }
+    if (path.ends_with(kPlayerFilesSuffix) && is_folder(location)) {
+      notices_.warn(fmt::format(
+          "{} ships, but seems to hold what the game saved while a trace was recorded; remove or exclude it", path));
+    }
+    return location == config_file_;
+  }
+
+  // Scans an excluded folder, if the rules may take back something in it.
+  bool holds_exception(const Origin& origin, const std::string& path, const Treatment& treatment) {
+    if (recordings_.contains(origin.locate(path)) || !is_folder(origin.locate(path))) return false;
+    if (rules_.excludes_all_below(path, treatment)) return false;
     const size_t before = found_.size();
     scan_folder(origin, path);
     return found_.size() > before;
@@ -145,6 +176,8 @@ class Scanner {
       return refuse(path, "Sprout keeps its own files under this name; remove or exclude it");
     if (const auto objection = targets_windows() ? windows_objection(name_of(path)) : std::nullopt) {
       refuse(path, "Windows cannot hold this name, as {}; rename it", *objection);
+    } else if (config_.lookup == Lookup::windows && name_of(path).find('\\') != std::string_view::npos) {
+      refuse(path, "Windows-style lookup takes the backslash in this name for a slash; rename it");
     }
   }
 
@@ -165,36 +198,20 @@ class Scanner {
     entry.tags = std::move(treatment.tags);
     Source source{.info = info, .on_disk = treatment.on_disk};
     if (info.kind == Kind::link) entry.link_target = os::read_link(origin.locate(path));
-    if (info.kind == Kind::file) choose_stand_in(treatment, origin.locate(path), entry, source);
+    if (info.kind == Kind::file) choose_stand_in(treatment, entry, source);
     found_.push_back({std::move(entry), source, entry_key(path, config_.lookup)});
   }
 
-  void choose_stand_in(const Treatment& treatment, const std::string& location, EntryDraft& entry, Source& source) {
+  void choose_stand_in(const Treatment& treatment, EntryDraft& entry, Source& source) {
     entry.previous_stands_in = treatment.stand_in.kind == StandInRule::Kind::previous;
     if (entry.previous_stands_in || treatment.stand_in.kind == StandInRule::Kind::none) return;
     source.stand_in = &*stand_in_rules_.insert(treatment.stand_in).first;
-    if (treatment.stand_in.kind == StandInRule::Kind::supplied) {
-      const std::string file = os::absolute(supplied_stand_in_file(treatment.stand_in, config_, entry.path));
-      if (file != location) withheld_.insert(file);
-    }
-  }
-
-  // All but the withheld files, and the folders that held nothing else.
-  std::vector<Found*> select_shipped(const std::string& root) {
-    std::vector<Found*> shipped;
-    std::unordered_map<std::string_view, bool> holds_shipped;  // a folder comes after all that it holds
-    for (Found& each : found_) {
-      const auto folder = holds_shipped.find(each.entry.path);
-      const bool ships =
-          folder != holds_shipped.end() ? folder->second : !withheld_.contains(join(root, each.entry.path));
-      holds_shipped[parent_of(each.entry.path)] |= ships;
-      if (ships) shipped.push_back(&each);
-    }
-    return shipped;
   }
 
   Build collect(const std::string& root) {
-    std::vector<Found*> shipped = select_shipped(root);
+    std::vector<Found*> shipped;
+    shipped.reserve(found_.size());
+    for (Found& each : found_) shipped.push_back(&each);
     std::ranges::sort(shipped, {}, &Found::key);
     Build build{.root = root, .lookup = config_.lookup, .stand_in_rules = std::move(stand_in_rules_)};
     build.entries.reserve(shipped.size());
@@ -208,11 +225,13 @@ class Scanner {
 
   const Config& config_;
   const ScanOptions& options_;
+  Notices& notices_;
   Rules rules_;
   std::deque<Found> found_;
   std::set<StandInRule> stand_in_rules_;
   uint64_t bytes_ = 0;
-  std::set<std::string> withheld_;  // files that serve the publish and not the game
+  std::string config_file_;
+  std::set<std::string> recordings_;
   std::vector<std::string> refusals_;
 };
 
@@ -224,7 +243,7 @@ Build scan_build(const std::string& folder, const Config& config, const ScanOpti
     fail(Fault::invalid, "{} {}; give the folder that holds the game", folder,
          info ? "is not a folder" : "does not exist");
   }
-  return Scanner(config, options).scan(os::absolute(folder), notices);
+  return Scanner(config, options, notices).scan(os::absolute(folder));
 }
 
 }  // namespace sprout::ops

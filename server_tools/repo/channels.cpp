@@ -8,13 +8,23 @@ namespace {
 
 constexpr int64_t kLifetimeSeconds = int64_t{365} * 24 * 3600;
 
+// Players take an announced release as live once its time has come, so it is.
+Channel as_players_see(Channel channel) {
+  if (channel.upcoming && channel.upcoming->live_at != 0 && channel.upcoming->live_at <= unix_time()) {
+    channel.release = channel.upcoming->release;
+    channel.upcoming.reset();
+  }
+  return channel;
+}
+
 }  // namespace
 
 std::vector<Channel> read_channels(const Repo& repo) {
   std::vector<Channel> channels;
   for (const std::string& name : repo.list("channels")) {
     try {
-      channels.push_back(decode_channel(decode_envelope(repo.read(channel_object(name)).value_or(""), name).text));
+      const Envelope envelope = decode_envelope(repo.read(channel_object(name)).value_or(""), name);
+      channels.push_back(as_players_see(decode_channel(envelope.text)));
     } catch (const Error& error) {
       if (error.fault() != Fault::corrupt) throw;
     }
@@ -47,7 +57,7 @@ Channel ChannelWriter::open(ByteView object) const {
   if (channel.name != name_) {
     fail(Fault::invalid, "{} is a copy of '{}', which players refuse; delete it first", what, channel.name);
   }
-  return channel;
+  return as_players_see(std::move(channel));
 }
 
 Channel ChannelWriter::change(const std::function<void(Channel&)>& edit) {

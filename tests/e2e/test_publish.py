@@ -32,6 +32,15 @@ def test_a_release_is_announced_promoted_and_rolled_back(world):
     assert (live(world)["release"]["version"], live(world)["required_sequence"]) == ("1", 4)
 
 
+def test_an_announcement_cannot_be_required(world):
+    world.publish("1", {"a": "one"})
+    world.publish("2", {"a": "two"}, "", "--no-channel")
+    for announce in (["--announce"], ["--at", "2030-05-01T18:00Z"]):
+        result = world.ops("promote", "2", "--repo", world.repo, "--key", world.key, "--required", *announce, ok=False)
+        assert "--required" in result.stderr
+    assert (live(world)["sequence"], live(world)["required_sequence"]) == (1, 0)
+
+
 def test_an_empty_time_promotes_nothing(world):
     world.publish("1", {"a": "one"})
     world.publish("2", {"a": "two"}, "", "--no-channel")

@@ -23,6 +23,9 @@ priority = "boot"
 match = "art/*"
 stand_in = { file = "lod/{stem}" }
 [[rule]]
+match = "lod"
+exclude = true
+[[rule]]
 match = "news"
 stand_in = "previous"
 [[rule]]

@@ -13,8 +13,8 @@ namespace {
 using testing::ElementsAre;
 
 bool matches(const std::string& pattern, std::string_view path, Lookup lookup = Lookup::exact) {
-  const Config config{.lookup = lookup, .rules = {{.match = {pattern}, .exclude = true}}};
-  return Rules(config).apply(path).exclude;
+  const Config config{.lookup = lookup, .rules = {{.match = {pattern}, .on_disk = true}}};
+  return Rules(config).apply(path).on_disk.has_value();
 }
 
 TEST(Rules, TakePatternsAsPeopleTypeThem) {
@@ -53,6 +53,27 @@ TEST(Rules, ReportEachPatternThatMatchedNothing) {
       rules.unmatched(),
       ElementsAre("f:3: the pattern '*.png' matches nothing in the build; to look in every folder write '**/*.png'",
                   "f:3: the pattern 'a/gui' matches nothing in the build"));
+}
+
+TEST(Rules, ReportAMatchOfFoldersAlone) {
+  const Config config{.rules = {{.origin = "f:3", .match = {"tracks/*", "t*/", "**/*"}, .priority = Priority::low}}};
+  Rules rules(config);
+  rules.apply("tracks/one", [] { return true; });
+  rules.apply("tracks/one/map", [] { return false; });
+  EXPECT_THAT(rules.unmatched(),
+              ElementsAre(testing::HasSubstr("only folders; for the files in them write 'tracks/*/**'")));
+}
+
+TEST(Rules, ExceptionsAndExclusionsTakeInAllBelowAFolder) {
+  const Config config{.rules = {{.match = {"data"}, .except = {"data/height*"}, .priority = Priority::low},
+                                {.match = {"tmp*"}, .except = {"tmp1/keep*"}, .exclude = true}}};
+  Rules rules(config);
+  EXPECT_EQ(rules.apply("data/heightmaps/a.png").priority, Priority::normal);
+  EXPECT_TRUE(rules.apply("tmp1/a").exclude);
+  EXPECT_FALSE(rules.apply("tmp1/keep/a").exclude);
+  EXPECT_FALSE(rules.excludes_all_below("tmp1", rules.apply("tmp1")));
+  EXPECT_TRUE(rules.excludes_all_below("tmp1/other", rules.apply("tmp1/other")));
+  EXPECT_TRUE(rules.excludes_all_below("tmp2", rules.apply("tmp2")));
 }
 
 std::string some_path(const std::vector<std::string>& names) {

@@ -99,7 +99,7 @@ TEST_F(Scan, RefusesToFollowALinkToNothingOrInACircle) {
   expect_refusal("parent: the link leads to");
 }
 
-TEST_F(Scan, WithholdsConfigsExcludedPathsAndArtistsStandIns) {
+TEST_F(Scan, WithholdsConfigsAndExcludedPaths) {
   for (const char* path : {"hero.dat", "low/hero.dat", "src/a.c", "src/LICENSE", "tmp1/x", "sub/sprout.toml"}) {
     write(path, test::noise(path[0] == 'h' ? 5000 : 10, 1));
   }
@@ -107,7 +107,7 @@ TEST_F(Scan, WithholdsConfigsExcludedPathsAndArtistsStandIns) {
   configure("");
   options.config_file = write("other.toml", R"(
     [[rule]]
-    match = ["src", "tmp*"]
+    match = ["src", "tmp*", "low"]
     except = ["src/LICENSE"]
     exclude = true
     [[rule]]
@@ -116,6 +116,61 @@ TEST_F(Scan, WithholdsConfigsExcludedPathsAndArtistsStandIns) {
   EXPECT_THAT(shipped(),
               ElementsAre(Key("hero.dat"), Key("src"), Key("src/LICENSE"), Key("sub"), Key("sub/sprout.toml")));
   EXPECT_THAT(notices.warnings(), ElementsAre(HasSubstr("typo/**")));
+}
+
+TEST_F(Scan, ShipsAFileThatAlsoServesAsAStandIn) {
+  write("hero", test::noise(5000, 1));
+  write("villain", "small");
+  link("low/hero", "../villain");
+  configure("[[rule]]\nmatch = 'hero'\nstand_in = { file = 'low/{path}' }");
+  EXPECT_THAT(shipped(), ElementsAre(Key("hero"), Key("low"), Key("low/hero"), Key("villain")));
+}
+
+TEST_F(Scan, WithholdsWhatRecordingLeftInTheBuild) {
+  options.traces = {write("first.trace", encode_trace_header(0))};
+  for (const char* path : {"first.trace.player-files/save", "first.trace.mount/x", "old.player-files/a"})
+    write(path, "x");
+  EXPECT_THAT(shipped(), ElementsAre(Key("old.player-files"), Key("old.player-files/a")));
+  EXPECT_THAT(notices.notes(), testing::Contains(HasSubstr("first.trace.player-files is not shipped")));
+  EXPECT_THAT(notices.warnings(), testing::Contains(HasSubstr("old.player-files ships")));
+}
+
+TEST_F(Scan, DoesNotLookIntoAnExcludedFolder) {
+  write("cache/a.tmp", "x");
+  os::set_mode(folder / "build/cache", 0);
+  // Only a scan of the folder could match the last pattern, so this holds for root too.
+  configure("[[rule]]\nmatch = ['cache', 'cache/*.tmp', '**/*.tmp']\nexclude = true");
+  EXPECT_THAT(shipped(), testing::IsEmpty());
+  EXPECT_THAT(notices.warnings(), ElementsAre(HasSubstr("'**/*.tmp'")));
+  os::set_mode(folder / "build/cache", 0755);
+}
+
+TEST_F(Scan, RefusesABackslashUnderWindowsStyleLookup) {
+  write("a\\b", "x");
+  configure("lookup = 'windows'");
+  expect_refusal("backslash");
+}
+
+TEST_F(Scan, MakesWhatLinuxRunsExecutable) {
+  for (const char* path : {"run", "login", "setup", "data"}) os::set_mode(write(path, "#!/bin/sh"), 0640);
+  link("game", "run");
+  configure("[launch]\ncommand = ['game']\nprerequisites = [{ command = ['setup'] }]\n[login]\ncommand = ['login']");
+  const Published published = publish();
+  const ReleaseReader reader = open(published);
+  for (const char* path : {"run", "login", "setup"}) EXPECT_EQ(reader.manifest().find(path).value().mode, 0750U);
+  EXPECT_EQ(reader.manifest().find("data").value().mode, 0640U);
+  EXPECT_THAT(notices.notes(), testing::Contains(HasSubstr("run ships as executable")));
+}
+
+TEST_F(Scan, StatesTheRealExcessOverATinyBudgetAndOneThatFits) {
+  write("menu", test::noise(500'000, 1));
+  const std::string rule = "\n[[rule]]\nmatch = 'menu'\npriority = 'boot'";
+  write(kConfigName, "boot_budget = '2MB'" + rule);
+  publish("1");
+  EXPECT_THAT(notices.warnings(), ElementsAre(testing::AllOf(HasSubstr("4.5 MB more"), HasSubstr("\"6.6MB\""))));
+  write(kConfigName, "boot_budget = '6.6MB'" + rule);
+  publish("2");
+  EXPECT_THAT(notices.warnings(), testing::IsEmpty());
 }
 
 TEST_F(Scan, ChecksTheLaunchCommand) {

@@ -53,9 +53,32 @@ TEST_F(Channels, ARequiredUpdateIsCarriedForward) {
 TEST_F(Channels, AnAnnouncementStaysUntilThatVersionIsLive) {
   EXPECT_THAT([&] { writer.announce({{"2"}}); }, fails(Fault::invalid, "no live release"));
   writer.go_live({"1"}, Update::optional);
-  EXPECT_EQ(writer.announce({{"2"}, 99}).release.version, "1");
-  EXPECT_EQ(writer.go_live({"1.1"}, Update::optional).upcoming.value().live_at, 99);
+  const int64_t tomorrow = unix_time() + 86'400;
+  EXPECT_EQ(writer.announce({{"2"}, tomorrow}).release.version, "1");
+  EXPECT_EQ(writer.go_live({"1.1"}, Update::optional).upcoming.value().live_at, tomorrow);
   EXPECT_FALSE(writer.go_live({"2"}, Update::optional).upcoming);
+}
+
+TEST_F(Channels, AnAnnouncementWhoseTimeHasComeIsTheLiveRelease) {
+  writer.go_live({"1"}, Update::optional);
+  writer.announce({{"2"}, 99});
+  EXPECT_EQ(read_channels(repo).at(0).release.version, "2");
+  EXPECT_EQ(writer.announce({{"3"}, 99}).release.version, "2");
+  const Channel rolled_back = writer.go_live({"1"}, Update::optional);
+  EXPECT_EQ(rolled_back.release.version, "1");
+  EXPECT_FALSE(rolled_back.upcoming);
+}
+
+TEST_F(Channels, PatchesStartFromAsManyReleasesAsAsked) {
+  configure("delta_releases = 11");
+  for (int version = 0; version < 12; ++version) publish(std::to_string(version));
+  size_t bases = 0;
+  options.make_patches = [&](const PatchJob& job) {
+    bases = job.earlier.size();
+    return decltype(Layout::patches)();
+  };
+  publish("12");
+  EXPECT_EQ(bases, 11U);
 }
 
 TEST_F(Channels, RefusesOneThatThisKeyDidNotSign) {
