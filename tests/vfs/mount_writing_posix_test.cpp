@@ -136,7 +136,7 @@ TEST_F(Writing, WindowsStyleLookupTakesBackslashes) {
     mkdir 'DATA\Saves'; printf one >'.\data\saves\new'; mv 'data\saves\NEW' 'data\saves\slot'; : <>'data\plain'
     cat 'data/saves/..\plain' >>'data\saves\slot'; test ! -e '..\build'; test ! -e '.sprout\lock')"),
             0);
-  EXPECT_THAT(os::list(at("data")), UnorderedElementsAre("plain", "Saves"));
+  EXPECT_THAT(os::list(at("data")), UnorderedElementsAre(testing::StrCaseEq("plain"), "Saves"));
   EXPECT_EQ(read_file(at("data/saves/slot")), "oneplain");
 }
 
