@@ -44,8 +44,8 @@ std::string_view up_to(std::string_view path, const Test& test) {
 std::string_view telling_part(std::string_view name) {
   const auto same_letter = [](char found, char lower) { return found == lower || found == lower - 'a' + 'A'; };
   for (const std::string_view part : {"height", "mask", "font", "collision", "glyph", "cursor", "palette", "icon"}) {
-    const auto found = std::ranges::search(name, part, same_letter);
-    if (!found.empty()) return {found.begin(), found.end()};
+    const auto found = std::search(name.begin(), name.end(), part.begin(), part.end(), same_letter);
+    if (found != name.end()) return name.substr(found - name.begin(), part.size());
   }
   return {};
 }
