@@ -132,6 +132,7 @@ TEST_F(PatchTest, CopiesFromAFileThatStays) {
 
 TEST_F(PatchTest, SmallFilesCompressTogetherWithNoBases) {
   std::vector<File> files;
+  files.reserve(500);
   for (int i = 0; i < 500; ++i) files.push_back({std::to_string(i), noise(400, 1) + std::to_string(i)});
   patch({}, files);
   EXPECT_LT(size_, 500 * 20);
