@@ -62,7 +62,6 @@ def report(bench: Bench, name: str, result: tuple[float, int], local: float) -> 
 
 def complete(bench: Bench, game: Published, install: Path) -> None:
     progress("filling the install, with the limit lifted")
-    sprout("config", install, "fill", "all")
     with mounted(bench, install):
         wait_until(lambda: is_complete(install), "background fill", limit=900, pause=1)
     exported = bench.folder() / "export"
@@ -79,9 +78,10 @@ def run(bench: Bench) -> None:
 
     with nginx(game.repo, bench.folder()) as server, link_to(server.port) as link, ThreadPoolExecutor() as pool:
         install = game.install(bench, link.url)
+        sprout("config", install, "fill", "all")
         peers = {}
         if not bench.short:
-            progress("racing on Sprout and twice on rclone, which takes a quarter of an hour")
+            progress("racing on Sprout and twice on rclone, which takes over twenty minutes")
             peers["rclone, cold"] = pool.submit(race_on_rclone, bench, game.build, False, 0)
             peers["rclone, first race cached"] = pool.submit(race_on_rclone, bench, game.build, True, 120)
         start = supertuxkart.play(install)
