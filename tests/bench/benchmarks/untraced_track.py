@@ -78,7 +78,6 @@ def run(bench: Bench) -> None:
 
     with nginx(game.repo, bench.folder()) as server, link_to(server.port) as link, ThreadPoolExecutor() as pool:
         install = game.install(bench, link.url)
-        sprout("config", install, "fill", "all")
         peers = {}
         if not bench.short:
             progress("racing on Sprout and twice on rclone, which takes over twenty minutes")
