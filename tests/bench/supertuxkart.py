@@ -20,8 +20,9 @@ FONTS = ["fonts-cantarell", "fonts-noto-color-emoji", "fonts-noto-core", "fonts-
 LIBRARIES = """libbluetooth3 libcurl3-gnutls libfreetype6 libharfbuzz0b libjpeg62-turbo libmbedcrypto7 libmcpp0
     libopenal1 libpng16-16 libsdl2-2.0-0 libsqlite3-0 libsquish0 libvorbisfile3 libgl1 libgl1-mesa-dri""".split()
 SCREEN = "1024x640"
+# Anisotropic filtering is slow in Mesa's software rasteriser, and changes nothing in what the game reads.
 OPTIONS = f"""--screensize={SCREEN} --disable-dynamic-lights --disable-texture-compression --race-now --numkarts=4
-    --seed=1 --profile-time=5""".split()
+    --seed=1 --profile-time=5 --anisotropic=0""".split()
 
 # In the output of a race.
 FIRST_FRAME = "shaders/sky.frag"
