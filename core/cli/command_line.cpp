@@ -49,7 +49,8 @@ Command& Command::example(const std::string& line) {
 
 Program::Program(const std::string& name, const std::string& description)
     : app_(std::make_unique<CLI::App>(description, name)) {
-  app_->require_subcommand(1)->allow_windows_style_options(false);
+  // With a least of one, CLI11 would not name a mistyped command.
+  app_->require_subcommand(0, 1)->allow_windows_style_options(false);
   app_->set_version_flag("--version", name + " " SPROUT_VERSION);
 }
 
@@ -76,6 +77,10 @@ int Program::run(int argc, char** argv, const std::function<void(const std::stri
     app_->parse(arguments);
   } catch (const CLI::ParseError& error) {
     return app_->exit(error) == 0 ? 0 : 2;
+  }
+  if (app_->get_subcommands().empty()) {
+    tell(app_->help());
+    return 2;
   }
   const std::string command = app_->get_subcommands().front()->get_name();
   try {

@@ -269,3 +269,14 @@ def test_a_large_manifest_is_fetched_by_the_page(world):
     world.origin.take_bytes()
     assert world.cat("d7/f9007") == tree["d7/f9007"]
     assert 0 < world.origin.take_bytes() < 60_000
+
+
+def test_a_missing_or_mistyped_command_is_explained(world):
+    assert "install" in world.sprout(ok=False).stderr
+    assert "instal" in world.sprout("instal", ok=False).stderr
+
+
+def test_a_system_interpreter_can_start_the_game(world):
+    world.publish("1", {"game.sh": "echo started"}, LEAN + '[launch]\ncommand = ["/bin/sh", "game.sh"]\nmount = true\n')
+    world.install()
+    assert world.sprout("play", world.game).stdout == b"started\n"
