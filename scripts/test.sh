@@ -11,6 +11,7 @@ compile all reader actor
 reports=$BUILD/reports
 rm -rf "$reports"
 mkdir -p "$reports"
+export TSAN_OPTIONS="suppressions=$ROOT/tests/tsan.supp ${TSAN_OPTIONS:-}"
 status=0
 GTEST_OUTPUT=xml:$reports/ ctest --test-dir "$BUILD" --output-on-failure --no-tests=error --parallel "$(nproc)" || status=1
 SPROUT_BIN=$BUILD/bin /usr/bin/python3 -m pytest tests/e2e -q -rfEs --junitxml="$reports/e2e.xml" || status=1

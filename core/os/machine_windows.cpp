@@ -12,7 +12,8 @@ bool connects(const ADDRINFOW& address, std::chrono::milliseconds limit) {
   const SOCKET socket = ::socket(address.ai_family, SOCK_STREAM, 0);
   u_long without_waiting = 1;
   ::ioctlsocket(socket, FIONBIO, &without_waiting);
-  ::connect(socket, address.ai_addr, static_cast<int>(address.ai_addrlen));
+  // It "fails" as under way; select gives the outcome.
+  static_cast<void>(::connect(socket, address.ai_addr, static_cast<int>(address.ai_addrlen)));
   fd_set writable{1, {socket}};
   fd_set failed = writable;
   timeval wait{static_cast<long>(limit.count() / 1000), static_cast<long>(limit.count() % 1000 * 1000)};

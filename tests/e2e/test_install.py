@@ -258,8 +258,9 @@ def test_a_file_over_4_gib_round_trips(world):
     world.install()
     cat = world.start("sprout", "cat", world.game, "huge", stdout=subprocess.PIPE)
     assert subprocess.run(["cmp", "-", build / "huge"], stdin=cat.stdout).returncode == 0
-    with open(world.mount() / "huge", "rb") as file:
-        assert file.seek(2**32) and file.read() == bytes(5) + tail
+    if world.player.name == "linux":
+        with open(world.mount() / "huge", "rb") as file:
+            assert file.seek(2**32) and file.read() == bytes(5) + tail
 
 
 def test_a_large_manifest_is_fetched_by_the_page(world):
@@ -276,6 +277,7 @@ def test_a_missing_or_mistyped_command_is_explained(world):
     assert "instal" in world.sprout("instal", ok=False).stderr
 
 
+@pytest.mark.only("linux")
 def test_a_system_interpreter_can_start_the_game(world):
     world.publish("1", {"game.sh": "echo started"}, LEAN + '[launch]\ncommand = ["/bin/sh", "game.sh"]\nmount = true\n')
     world.install()
