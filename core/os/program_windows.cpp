@@ -73,6 +73,8 @@ std::optional<std::string> environment(const std::string& name) {
 std::vector<std::string> start_program(int /*argc*/, char** /*argv*/) {
   static const Utf8Console console;
   for (std::FILE* stream : {stdin, stdout, stderr}) ::_setmode(::_fileno(stream), _O_BINARY);
+  // The C runtime buffers a piped stderr, which would hold back notes and progress until the end.
+  std::setvbuf(stderr, nullptr, _IONBF, 0);
   // An empty drive is an error to report, not a dialog to wait at.
   ::SetErrorMode(SEM_FAILCRITICALERRORS);
   int count = 0;
