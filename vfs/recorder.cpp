@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "core/clock.hpp"
 #include "core/format/trace.hpp"
 #include "core/range_set.hpp"
 
@@ -36,8 +37,7 @@ class TraceWriter {
 
  private:
   void append(TraceEvent event) const {
-    const auto now = std::chrono::system_clock::now().time_since_epoch();
-    event.time = std::max<int64_t>(0, std::chrono::duration_cast<std::chrono::milliseconds>(now).count() - started_);
+    event.time = std::max<int64_t>(0, unix_time_in<std::chrono::milliseconds>() - started_);
     file_.append(encode(event));
   }
 

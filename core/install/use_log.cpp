@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "core/clock.hpp"
+
 namespace sprout {
 namespace {
 
@@ -18,7 +20,7 @@ const os::File& UseLog::file() {
 }
 
 void UseLog::note(const Entry& entry) {
-  const int64_t now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  const int64_t now = unix_time_in<std::chrono::nanoseconds>();
   try {
     file().write_at(offset_of(entry), BinaryWriter().fixed(now).view());
   } catch (const Error&) {  // a full or read-only disk must not fail the read

@@ -1,5 +1,6 @@
 #include "downloader/jobs/job.hpp"
 
+#include "core/clock.hpp"
 #include "core/log/log.hpp"
 
 namespace sprout::downloader {
@@ -23,9 +24,7 @@ void Job::check_stop() const {
 }
 
 void Job::sleep(Clock::duration time) const {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop_, time, [] { return false; });
+  sleep_unless_stopped(time, stop_);
   check_stop();
 }
 

@@ -1,5 +1,6 @@
 #include "downloader/jobs/switch_release.hpp"
 
+#include "core/clock.hpp"
 #include "core/format/placed_files.hpp"
 #include "downloader/apply/real_files.hpp"
 #include "downloader/jobs/channel_check.hpp"
@@ -23,10 +24,6 @@ void download(ReleaseDownload& steps, Depth depth, const std::string& action) {
   }
   // What is left of it belongs to files that were not selected.
   steps.fetch(steps.staged(Stage::boot), kCommandRank);
-}
-
-int64_t nanoseconds_now() {
-  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
 void make_current(InstallState& state, InstalledRelease next, Switch why) {
@@ -86,7 +83,8 @@ void switch_release(Job& job, const ReleaseRef& ref, uint64_t sequence, Depth de
   if (why == Switch::update && current && current->sequence > sequence) return;
   if (current && !same) recount(install);
   const auto change = [&](InstallState& state) {
-    make_current(state, {ref, sequence, nanoseconds_now(), same && before.current->complete}, why);
+    make_current(state, {ref, sequence, unix_time_in<std::chrono::nanoseconds>(), same && before.current->complete},
+                 why);
     if (plain) state.fallback.reset();
   };
   const bool placed = current && current->ref.release == ref.release && is_placed(install, ref.release);

@@ -1,5 +1,6 @@
 #include <cstdio>
 
+#include "core/clock.hpp"
 #include "core/progress.hpp"
 #include "launcher/commands/commands.hpp"
 #include "launcher/session.hpp"
@@ -23,12 +24,7 @@ cli::Result cat(const Arguments& arguments) {
   if (file->resident(0) < size) {
     Progress progress("Downloading", size);
     const std::jthread watcher([&](const std::stop_token& stop) {
-      std::mutex mutex;
-      std::unique_lock lock(mutex);
-      while (!std::condition_variable_any().wait_for(lock, stop, std::chrono::milliseconds(500),
-                                                     [&] { return stop.stop_requested(); })) {
-        progress.show(file->resident(0), size);
-      }
+      while (sleep_unless_stopped(std::chrono::milliseconds(500), stop)) progress.show(file->resident(0), size);
     });
     file->require(0, {});
   }

@@ -1,3 +1,4 @@
+#include "core/clock.hpp"
 #include "core/config/config.hpp"
 #include "core/files.hpp"
 #include "core/format/trace.hpp"
@@ -34,8 +35,7 @@ void begin_trace(const std::string& path) {
       fail(Fault::invalid, "{} exists and is not a trace; choose another name", path);
     }
   }
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  replace_file(path, encode_trace_header(std::chrono::duration_cast<std::chrono::milliseconds>(now).count()));
+  replace_file(path, encode_trace_header(unix_time_in<std::chrono::milliseconds>()));
 }
 
 os::Ending run_mounted(const Chain& chain, const Mounted& mounted, const Arguments& arguments,

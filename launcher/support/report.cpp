@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 
+#include "core/clock.hpp"
 #include "core/files.hpp"
 #include "core/format/chain_files.hpp"
 #include "core/os/file.hpp"
@@ -34,9 +35,7 @@ Json ask_daemon(const InstallPaths& paths, const char* job) {
   return attempt([&] {
     std::stop_source overdue;
     const std::jthread timer([&](const std::stop_token& done) {
-      std::mutex mutex;
-      std::unique_lock lock(mutex);
-      std::condition_variable_any().wait_for(lock, done, kJobLimit, [] { return false; });
+      sleep_unless_stopped(kJobLimit, done);
       overdue.request_stop();
     });
     return Session(paths).run({{"job", job}}, overdue.get_token());

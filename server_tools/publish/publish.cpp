@@ -1,5 +1,6 @@
 #include "server_tools/publish/publish.hpp"
 
+#include "core/clock.hpp"
 #include "core/crypto/sha256.hpp"
 #include "core/parallel.hpp"
 #include "core/path.hpp"
@@ -126,9 +127,8 @@ class Publisher {
 
   // Its sizes still lack the documents.
   Layout describe_layout(const Staging& staging) const {
-    using namespace std::chrono;
     Layout layout{.release = sha256(release_text_),
-                  .created = duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count(),
+                  .created = unix_time_in<std::chrono::milliseconds>(),
                   .index = staging.index.root(),
                   .traced = !options_.traces.empty(),
                   .trees_in_boot_set = staging.trees_whole,

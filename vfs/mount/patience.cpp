@@ -1,6 +1,6 @@
 #include "vfs/mount/patience.hpp"
 
-#include <condition_variable>
+#include "core/clock.hpp"
 
 namespace sprout::vfs {
 namespace {
@@ -9,12 +9,6 @@ constexpr auto kRetryPause = std::chrono::milliseconds(200);
 
 bool may_pass(Fault fault) {
   return fault == Fault::network || fault == Fault::timeout || fault == Fault::no_space || fault == Fault::busy;
-}
-
-void pause_before_retry(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, kRetryPause, [] { return false; });
 }
 
 }  // namespace
@@ -33,7 +27,7 @@ void Patience::await(const Caller& caller, const std::function<void(const Wait&)
         fail(error.fault(), "gave up after {}: {}", format_duration(limit_), error.what());
       }
     }
-    pause_before_retry(caller.stop);
+    sleep_unless_stopped(kRetryPause, caller.stop);
   }
   fail(Fault::cancelled, "the read was cancelled");
 }
