@@ -25,6 +25,10 @@ class InstallPaths {
   std::string daemon_lock() const { return own("sproutd.lock"); }
   // Held shared while a game runs from real files, which then must not change.
   std::string play_lock() const { return own("play.lock"); }
+  // Held shared by whatever runs a game, so that sproutd knows which speed cap applies.
+  std::string playing_lock() const { return own("playing.lock"); }
+  // The copies that engines which want a path have asked for.
+  std::string engine_files() const { return own("engine"); }
   // Releases and layouts, by hash. A shared lock on a layout keeps its release whole.
   std::string documents() const { return own("documents"); }
   std::string document(const Hash& hash) const { return join(documents(), hash.hex()); }
@@ -90,6 +94,9 @@ struct Settings {
   std::set<std::string> skipped_tags;  // not fetched until a game reads them
   uint64_t quota = 0;                  // bytes; 0 for none
   int64_t outage_limit = 600;          // seconds that a mounted read waits for the network
+  // Bytes a second, or 0 for no cap: while a game runs, and at other times. A running sproutd follows the saved values.
+  uint64_t cap_in_play = 0;
+  uint64_t cap_out_of_play = 0;
 
   bool operator==(const Settings&) const = default;
 };

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include "core/install/pinned_release.hpp"
+#include "core/speed_cap.hpp"
 #include "launcher/commands/commands.hpp"
 #include "launcher/session.hpp"
 
@@ -38,6 +39,8 @@ void set(Settings& settings, const InstallPaths& paths, const std::string& name,
   if (name == "tags") settings.tags = parse_tags(paths, value);
   if (name == "skip-tags") settings.skipped_tags = parse_tags(paths, value);
   if (name == "quota") settings.quota = value == "none" ? 0 : parse_size(value);
+  if (name == "cap-in-play") settings.cap_in_play = parse_speed_cap(value);
+  if (name == "cap-out-of-play") settings.cap_out_of_play = parse_speed_cap(value);
   if (name == "outage-limit")
     settings.outage_limit = std::chrono::ceil<std::chrono::seconds>(parse_duration(value)).count();
 }
@@ -50,6 +53,8 @@ std::map<std::string, std::string> show(const Settings& settings) {
           {"tags", list(settings.tags)},
           {"skip-tags", list(settings.skipped_tags)},
           {"quota", settings.quota == 0 ? "none" : format_size(settings.quota)},
+          {"cap-in-play", format_speed_cap(settings.cap_in_play)},
+          {"cap-out-of-play", format_speed_cap(settings.cap_out_of_play)},
           {"outage-limit", fmt::format("{}s", settings.outage_limit)}};
 }
 

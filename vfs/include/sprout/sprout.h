@@ -61,6 +61,14 @@ SPROUT_API sprout_status sprout_attach(const char* folder, sprout_game** game, s
 /* Close files and release views first. Open prefetches are dropped. */
 SPROUT_API void sprout_detach(sprout_game* game);
 
+/* ---- Overlays ---- */
+
+/* Lays a folder of loose files, such as a mod, over the game's: its files hide those of the same path, and its folders
+ * are merged. A later overlay lies over an earlier one, and adding one again moves it to the top. No path or link leads
+ * out of the folder. Files that are open stay as they are. */
+SPROUT_API sprout_status sprout_add_overlay(sprout_game* game, const char* folder, sprout_error* error);
+SPROUT_API sprout_status sprout_remove_overlay(sprout_game* game, const char* folder, sprout_error* error);
+
 /* ---- Login ---- */
 
 #define SPROUT_MAX_TICKET 16000
@@ -158,8 +166,19 @@ SPROUT_API sprout_status sprout_prefetch_tag(sprout_game* game, const char* tag,
 SPROUT_API sprout_status sprout_prefetch_range(sprout_file* file, uint64_t offset, uint64_t size,
                                                sprout_priority priority, uint64_t cookie, sprout_error* error);
 
+/* For engines that want a path. Each is a prefetch that also makes real files, and its event has their `path`, so the
+ * cookie may not be 0. The files are whole, are those of this game's release, and stay until it detaches. Only read
+ * them, and ask again in each run, as the path changes with the release. */
+/* A file, or a folder with all below it. */
+SPROUT_API sprout_status sprout_fetch_path(sprout_game* game, const char* path, sprout_priority priority,
+                                           uint64_t cookie, sprout_error* error);
+/* Every file with this tag. The event's path is a folder in which they lie as in the build. */
+SPROUT_API sprout_status sprout_fetch_tag_path(sprout_game* game, const char* tag, sprout_priority priority,
+                                               uint64_t cookie, sprout_error* error);
+
 typedef struct sprout_event {
   uint64_t cookie;
+  const char* path;   /* absolute, and valid until sprout_detach, if a real path was asked for and made; else NULL */
   sprout_error error; /* its status is SPROUT_OK when the bytes are here */
 } sprout_event;
 
@@ -189,6 +208,42 @@ typedef struct sprout_progress {
 
 /* Cheap enough for every frame. */
 SPROUT_API sprout_status sprout_get_progress(sprout_game* game, sprout_progress* progress, sprout_error* error);
+
+#define SPROUT_COARSEST 0xFFFFFFFFu
+
+/* Some files, and how much of each makes it playable. With `level`, `offset` and `size` at 0, that is all of it. */
+typedef struct sprout_need {
+  const char* path; /* a file, or all below a folder; NULL is the root */
+  const char* tag;  /* only the files with this tag; NULL for any */
+  uint32_t level;   /* this stand-in or a finer one will do; a file with fewer levels needs its coarsest */
+  uint64_t offset;  /* only these bytes of that level */
+  uint64_t size;    /* 0: to its end */
+} sprout_need;
+
+typedef enum sprout_outlook {
+  SPROUT_KNOWN = 0,
+  SPROUT_COUNTING = 1, /* there is no answer yet; ask again in a later frame */
+  SPROUT_NO_RATE = 2,  /* too little was downloaded to tell the line's speed */
+  SPROUT_OFFLINE = 3   /* the last attempt to download failed */
+} sprout_outlook;
+
+/* Seconds are 0 only when the bytes are here, and -1 when they cannot be known, for which `outlook` says why. */
+typedef struct sprout_forecast {
+  sprout_outlook outlook;
+  double playable_seconds;
+  double complete_seconds; /* until all of every real file is here as well */
+  uint64_t playable_bytes; /* still to download, as sent; these are 0 until they are counted */
+  uint64_t complete_bytes;
+  uint64_t ahead_bytes; /* of other downloads, which go before the last playable byte */
+  uint64_t rate;        /* bytes a second */
+} sprout_forecast;
+
+/* How long the needs take if they are asked for now at `priority`, or were already. It downloads none of them.
+ * sproutd does the counting, so the first call for some needs gives SPROUT_COUNTING, and later calls with the same
+ * needs give its latest answer, which is renewed a few times a second. Cheap enough for every frame. A path or tag that
+ * does not exist gives SPROUT_NOT_FOUND once that is known. */
+SPROUT_API sprout_status sprout_get_forecast(sprout_game* game, const sprout_need* needs, size_t count,
+                                             sprout_priority priority, sprout_forecast* forecast, sprout_error* error);
 
 typedef enum sprout_update { SPROUT_UP_TO_DATE, SPROUT_UPDATE_AVAILABLE, SPROUT_UPDATE_REQUIRED } sprout_update;
 
