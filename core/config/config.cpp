@@ -12,14 +12,27 @@
 namespace sprout {
 namespace {
 
+LauncherLook read_launcher(const Setting& table, const std::string& folder) {
+  table.allow_keys({"studio", "icon", "banner"});
+  const auto image = [&](std::string_view key) {
+    const auto setting = table.find(key);
+    if (!setting) return std::string();
+    const std::string path = setting->path();
+    return os::absolute(path.starts_with('/') || path.find(":/") == 1 ? path : join(folder, path));
+  };
+  const auto studio = table.find("studio");
+  return {studio ? studio->word() : "", image("icon"), image("banner")};
+}
+
 void read_settings(const Setting& root, Config& config) {
-  root.allow_keys(
-      {"name", "boot_budget", "platforms", "lookup", "optional_tags", "delta_releases", "launch", "login", "rule"});
+  root.allow_keys({"name", "boot_budget", "platforms", "lookup", "optional_tags", "delta_releases", "launch", "login",
+                   "rule", "launcher"});
   if (const auto name = root.find("name")) config.name = name->word();
   if (const auto budget = root.find("boot_budget")) config.boot_budget = budget->size();
   if (const auto tags = root.find("optional_tags")) config.optional_tags = read_tags(*tags);
   if (const auto count = root.find("delta_releases")) config.delta_releases = static_cast<int>(count->number(0, 100));
   read_launch_settings(root, config);
+  if (const auto launcher = root.find("launcher")) config.launcher = read_launcher(*launcher, config.folder);
   if (std::ranges::count(config.platforms, "windows") != 0) config.lookup = Lookup::windows;
   if (const auto lookup = root.find("lookup")) {
     config.lookup = lookup->choice({"exact", "windows"}) == 0 ? Lookup::exact : Lookup::windows;

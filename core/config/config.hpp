@@ -35,6 +35,13 @@ struct Rule {
   std::optional<bool> exclude;  // not shipped
 };
 
+// The [launcher] table. The images' paths are absolute, or empty.
+struct LauncherLook {
+  std::string studio;
+  std::string icon;
+  std::string banner;
+};
+
 struct Config {
   std::string folder;  // where the file lies; empty if there is none
   std::string name;
@@ -45,6 +52,7 @@ struct Config {
   int delta_releases = 3;  // how many recent releases get deltas to a new one
   Launches launch;
   std::vector<Rule> rules;
+  LauncherLook launcher;
 };
 
 // Reads `file`; or else the build's own sprout.toml; or else gives the defaults. Errors give file, line and cause.

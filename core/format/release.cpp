@@ -31,7 +31,8 @@ SPROUT_JSON(Prerequisite, command, ok_codes)
 SPROUT_JSON(Launch, command, mount, env, prerequisites, login)
 SPROUT_JSON(Release, name, version, lookup, manifest, launch, files, bytes, on_disk_files, tags, optional_tags)
 SPROUT_JSON(PatchRef, from_version, from_release, page_tables, chunk_tables)
-SPROUT_JSON(Layout, release, created, index, dictionaries, traced, trees_in_boot_set, boot_size, full_size, patches)
+SPROUT_JSON(Layout, release, created, index, dictionaries, traced, trees_in_boot_set, boot_size, full_size, patches,
+            boot_budget, branding)
 
 Bytes encode(const Release& release) { return encode_document(release, kFormat); }
 Bytes encode(const Layout& layout) { return encode_document(layout, kFormat); }
@@ -47,8 +48,9 @@ Bytes encode_repo_id(const std::string& id) { return encode_document(RepoId{id},
 std::string decode_repo_id(ByteView text) { return decode_document<RepoId>(text, kFormat, kRepoIdObject).id; }
 
 std::string cache_control(std::string_view object) {
-  const bool written_once =
-      object.starts_with("packs/") || object.starts_with("layouts/") || object.starts_with("releases/");
+  const bool written_once = object.starts_with("packs/") || object.starts_with("layouts/") ||
+                            object.starts_with("releases/") || object.starts_with("branding/") ||
+                            object.starts_with("programs/");
   // A Content-Encoding added on the way would break ranges.
   return written_once ? "public, max-age=31536000, immutable, no-transform" : "no-cache, no-transform";
 }

@@ -41,6 +41,9 @@ struct Layout {
   uint64_t boot_size = 0;          // on the wire
   uint64_t full_size = 0;
   std::vector<PatchRef> patches;
+  // What `sprout-ops installer` takes from sprout.toml.
+  uint64_t boot_budget = 0;
+  std::optional<Hash> branding;
 };
 
 // Names a release and one layout of it, with the hashes that prove them.
@@ -68,6 +71,7 @@ inline std::string layout_folder(std::string_view version) { return fmt::format(
 inline std::string layout_object(const ReleaseRef& ref) {
   return fmt::format("{}/{}", layout_folder(ref.version), ref.layout.hex());
 }
+inline std::string branding_object(const Hash& hash) { return fmt::format("branding/{}.bin", hash.hex()); }
 inline std::string pack_object(const PackId& pack) { return fmt::format("packs/{}.bin", pack.hex()); }
 // The Cache-Control header that a host should send with an object.
 std::string cache_control(std::string_view object);
