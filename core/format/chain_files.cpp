@@ -1,11 +1,13 @@
 #include "core/format/chain_files.hpp"
 
 #include "core/files.hpp"
+#include "core/format/delivery_json.hpp"
 #include "core/format/servers_json.hpp"
 
 namespace sprout {
 
 SPROUT_JSON(PrerequisiteRun, command, program, release)
+SPROUT_JSON(DownloadLogin, needed, command)
 
 namespace {
 
@@ -47,6 +49,8 @@ struct Field {
 
 constexpr Field<std::vector<GameServer>> kServers{"servers"};
 constexpr Field<std::vector<PrerequisiteRun>> kRuns{"prerequisites"};
+constexpr Field<Delivery> kDelivery{"delivery"};
+constexpr Field<DownloadLogin> kLogin{"login"};
 
 }  // namespace
 
@@ -65,5 +69,13 @@ std::vector<PrerequisiteRun> load_prerequisite_runs(const InstallPaths& paths) {
 void save_prerequisite_runs(const InstallPaths& paths, const std::vector<PrerequisiteRun>& runs) {
   kRuns.save(paths, runs);
 }
+
+Delivery load_delivery(const InstallPaths& paths) { return kDelivery.load_if_sound(paths); }
+
+void save_delivery(const InstallPaths& paths, const Delivery& delivery) { kDelivery.save(paths, delivery); }
+
+DownloadLogin load_download_login(const InstallPaths& paths) { return kLogin.load_if_sound(paths); }
+
+void save_download_login(const InstallPaths& paths, const DownloadLogin& login) { kLogin.save(paths, login); }
 
 }  // namespace sprout

@@ -21,4 +21,16 @@ struct PrerequisiteRun {
 std::vector<PrerequisiteRun> load_prerequisite_runs(const InstallPaths& paths);
 void save_prerequisite_runs(const InstallPaths& paths, const std::vector<PrerequisiteRun>& runs);
 
+// Whether the repo is private, so that a login comes before any download. It holds no secret.
+struct DownloadLogin {
+  bool needed = false;
+  std::vector<std::string> command;  // empty for the release's own login program
+
+  bool empty() const { return !needed; }
+};
+
+// The launcher's. A damaged file reads as a public repo.
+DownloadLogin load_download_login(const InstallPaths& paths);
+void save_download_login(const InstallPaths& paths, const DownloadLogin& login);
+
 }  // namespace sprout

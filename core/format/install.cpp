@@ -23,7 +23,7 @@ SPROUT_JSON(InstalledRelease, ref, sequence, activated, complete)
 SPROUT_JSON(InstallState, url, ca, channel, mode, daemon, current, previous, fallback, switching, incoming, upcoming,
             held, live, required_sequence)
 SPROUT_JSON(Trust, keys, repo, sequences)
-SPROUT_JSON(Settings, fill, tags, skipped_tags, quota, outage_limit, cap_in_play, cap_out_of_play)
+SPROUT_JSON(Settings, fill, tags, skipped_tags, quota, outage_limit, cap_in_play, cap_out_of_play, reports)
 
 InstallState load_state(const InstallPaths& paths) { return load<InstallState>(paths.state()); }
 Trust load_trust(const InstallPaths& paths) { return load<Trust>(paths.trust()); }

@@ -97,6 +97,8 @@ struct Settings {
   // Bytes a second, or 0 for no cap: while a game runs, and at other times. A running sproutd follows the saved values.
   uint64_t cap_in_play = 0;
   uint64_t cap_out_of_play = 0;
+  // Whether the player agrees to health reports; empty until asked. Offer it where load_delivery() has an address.
+  std::optional<bool> reports;
 
   bool operator==(const Settings&) const = default;
 };
