@@ -21,7 +21,7 @@ Bytes encode(const Request& request) {
   BinaryWriter out;
   out.fixed(kProtocol).varint(request.id).fixed(request.kind).fixed(request.layout);
   out.fixed(request.urgency).fixed(request.priority).varint(request.level);
-  out.varint(request.range.begin).varint(request.range.end).counted(request.text);
+  out.varint(request.range.begin).varint(request.range.end).counted(request.text).varint(request.with_ties ? 1 : 0);
   if (request.kind == Request::Kind::page) {
     write_chunk_ref(out, request.page.chunk);
     write_location(out, request.page.location);
@@ -38,7 +38,8 @@ Request decode_request(ByteView message) {
                   .priority = in.at_most(Priority::on_demand),
                   .level = in.at_most(kMaxLevels - 1),
                   .range = {in.varint(), in.varint()},
-                  .text = std::string(in.counted())};
+                  .text = std::string(in.counted()),
+                  .with_ties = in.varint() != 0};
   if (request.kind == Request::Kind::page) request.page = {read_chunk_ref(in), read_location(in)};
   in.require(request.page.location.wire_size <= kMaxWireSize);
   return request;

@@ -27,6 +27,7 @@ struct Request {
   Range range;
   LocatedChunk page;
   std::string text;
+  bool with_ties = false;  // all of the level and of what is tied to the file; `range` then counts through them all
 
   bool operator==(const Request&) const = default;
 };

@@ -33,6 +33,8 @@ struct Stat {
   size_t level_count = 0;   // of a file: the real one, level 0, and its ever coarser stand-ins
   std::array<uint64_t, kMaxLevels> sizes{};
   std::array<bool, kMaxLevels> paddable{};  // the level's format ignores trailing bytes
+  bool tied = false;                        // other files are fetched with it
+  std::string group;                        // the same for files that switch level together; empty for none
 };
 
 struct Listed {
@@ -63,13 +65,13 @@ class File {
   virtual View view(size_t level, Range range, const Wait& wait) const = 0;
   // How many of the level's bytes are here. Never waits.
   virtual uint64_t resident(size_t level) const = 0;
-  // Waits until the whole level is here.
+  // Waits until the whole level is here, for all of the file's group.
   virtual void require(size_t level, const Wait& wait) const = 0;
   // Asks for bytes without waiting. Stand-ins go before real files; then by priority, and newest first.
   virtual void prefetch(size_t level, Range range, Priority priority, Arrival arrival) const = 0;
 
-  // The finest level that is wholly here. Never waits.
-  std::optional<size_t> best_level() const {
+  // The finest level that is wholly here, for all of the file's group. Never waits.
+  virtual std::optional<size_t> best_level() const {
     for (size_t level = 0; level < stat().level_count; ++level) {
       if (resident(level) == stat().sizes[level]) return level;
     }

@@ -56,6 +56,7 @@ class RecordedFile final : public File {
   const Stat& stat() const override { return file_->stat(); }
   std::string path() const override { return file_->path(); }
   uint64_t resident(size_t level) const override { return file_->resident(level); }
+  std::optional<size_t> best_level() const override { return file_->best_level(); }
 
   size_t read(size_t level, uint64_t offset, std::span<char> out, const Wait& wait) const override {
     trace_.note_read(*file_, level, {offset, offset + out.size()});

@@ -1,7 +1,5 @@
 #include "core/config/config.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "core/config/launch_settings.hpp"
@@ -38,20 +36,11 @@ void read_settings(const Setting& root, Config& config) {
     config.lookup = lookup->choice({"exact", "windows"}) == 0 ? Lookup::exact : Lookup::windows;
   }
   if (const auto rules = root.find("rule")) {
-    for (const Setting& rule : rules->items()) config.rules.push_back(read_rule(rule));
+    for (const Setting& rule : rules->items()) config.rules.push_back(read_rule(rule, config.folder));
   }
 }
 
 }  // namespace
-
-std::string supplied_stand_in_path(const StandInRule& rule, std::string_view path) {
-  const std::string_view name = name_of(path);
-  const std::string_view folder = parent_of(path);
-  const size_t dot = std::min(name.rfind('.'), name.size());
-  return fmt::format(fmt::runtime(rule.file), fmt::arg("path", path), fmt::arg("dir", folder.empty() ? "." : folder),
-                     fmt::arg("stem", name.substr(0, dot)),
-                     fmt::arg("ext", name.substr(std::min(dot + 1, name.size()))));
-}
 
 Config load_config(const std::string& build, const std::string& file) {
   Config config{.name = std::string(name_of(os::absolute(build))), .platforms = {"linux"}};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,17 +13,33 @@ namespace sprout {
 
 inline constexpr const char* kConfigName = "sprout.toml";
 
+// How one stand-in level is got.
 struct StandInRule {
-  enum class Kind { none, smaller_image, blurred_image, supplied, previous };
-  Kind kind = Kind::none;
+  enum class Kind {
+    smaller_image,
+    blurred_image,
+    low_rate_audio,
+    silence,
+    simpler_mesh,
+    placeholder,
+    supplied,
+    bundle,
+    command,
+    previous,
+  };
+  Kind kind = Kind::smaller_image;
   uint32_t pixels = 128;  // the longest side that detail is reduced to
-  std::string file;  // where an artist's stand-in lies, relative to the config; may hold {path}, {dir}, {stem}, {ext}
+  uint32_t rate = 8'000;  // samples a second
+  uint32_t percent = 10;  // of the triangles, to keep
+  std::string file;       // an artist's stand-in, from the config's folder; or a bundle, in the build. Takes fields
+  std::vector<std::string> command;
+  std::chrono::milliseconds time_limit = std::chrono::minutes(5);  // for the command, on each file
 
-  auto operator<=>(const StandInRule&) const = default;
+  bool operator==(const StandInRule&) const = default;
 };
 
-// `rule.file`, filled in for the build's file `path`. {ext} has no dot.
-std::string supplied_stand_in_path(const StandInRule& rule, std::string_view path);
+// A file's stand-ins, finest first. `previous` is always alone.
+using Ladder = std::vector<StandInRule>;
 
 struct Rule {
   std::string origin;  // "file:line", for messages
@@ -30,9 +47,13 @@ struct Rule {
   std::vector<std::string> except;
   std::optional<Priority> priority;
   std::optional<std::vector<std::string>> tags;
-  std::optional<StandInRule> stand_in;
+  std::optional<Ladder> stand_in;
   std::optional<bool> on_disk;
-  std::optional<bool> exclude;  // not shipped
+  std::optional<bool> exclude;       // not shipped
+  std::vector<std::string> needs;    // patterns, which take fields
+  std::optional<std::string> group;  // a name, which takes fields; empty for none
+  std::string table;                 // a CSV or TSV file on this machine, whose rows take this rule's place at publish
+  std::string under;                 // the build's folder that the table's paths start from
 };
 
 // The [launcher] table. The images' paths are absolute, or empty.

@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <set>
 
+#include "core/config/fields.hpp"
+#include "core/config/stand_in_settings.hpp"
 #include "core/path.hpp"
 
 namespace sprout {
 namespace {
-
-using Kind = StandInRule::Kind;
 
 std::vector<std::string> read_patterns(const Setting& setting) {
   std::vector<std::string> patterns;
@@ -28,33 +27,27 @@ Priority read_priority(const Setting& setting) {
   return static_cast<Priority>(setting.choice(names));
 }
 
-Kind read_kind(const Setting& setting) {
-  constexpr std::array kKinds = {Kind::smaller_image, Kind::blurred_image, Kind::previous, Kind::none};
-  return kKinds.at(setting.choice({"smaller-image", "blurred-image", "previous", "none"}));
+std::vector<std::string> read_needs(const Setting& setting) {
+  for (const Setting& item : setting.items()) check_fields(item);
+  return read_patterns(setting);
 }
 
-StandInRule read_supplied(const Setting& file) {
-  StandInRule rule{.kind = Kind::supplied, .file = file.path()};
-  try {
-    supplied_stand_in_path(rule, "");
-  } catch (const fmt::format_error&) {
-    file.refuse("cannot fill in '{}'; the valid fields are: {{path}}, {{dir}}, {{stem}}, {{ext}}", rule.file);
+std::string read_group(const Setting& setting) {
+  if (setting.text().empty()) return "";
+  check_fields(setting);
+  return setting.word();
+}
+
+Rule read_table_rule(const Setting& table, const Setting& file, const std::string& folder) {
+  for (const Setting& member : table.members()) {
+    if (member.key() == "table" || member.key() == "under") continue;
+    member.refuse("a rule with 'table' takes only 'under'; give '{}' a [[rule]] of its own", member.key());
   }
-  return rule;
-}
-
-StandInRule read_stand_in(const Setting& setting) {
-  if (!setting.is_table()) return {.kind = read_kind(setting)};
-  setting.allow_keys({"kind", "pixels", "file"});
-  const auto kind = setting.find("kind");
-  const auto file = setting.find("file");
-  if (kind.has_value() == file.has_value()) setting.refuse("'stand_in' needs either 'kind' or 'file'");
-  StandInRule rule = file ? read_supplied(*file) : StandInRule{.kind = read_kind(*kind)};
-  if (const auto pixels = setting.find("pixels")) {
-    if (rule.kind != Kind::smaller_image && rule.kind != Kind::blurred_image) {
-      pixels->refuse("'pixels' applies only to smaller-image and blurred-image");
-    }
-    rule.pixels = static_cast<uint32_t>(pixels->number(1, 4096));
+  Rule rule{.origin = table.origin(), .table = seen_from(folder, file.path())};
+  if (const auto under = table.find("under")) {
+    const auto inside = canonical(under->path());
+    if (!inside) under->refuse("the folder '{}' is not in the build", under->path());
+    rule.under = *inside;
   }
   return rule;
 }
@@ -71,18 +64,23 @@ std::vector<std::string> read_tags(const Setting& setting) {
   return {tags.begin(), tags.end()};
 }
 
-Rule read_rule(const Setting& table) {
+Rule read_rule(const Setting& table, const std::string& folder) {
   if (!table.is_table()) table.refuse("each rule is a table of its own, headed [[rule]]");
-  table.allow_keys({"match", "except", "priority", "tags", "stand_in", "on_disk", "exclude"});
+  table.allow_keys(
+      {"match", "except", "priority", "tags", "stand_in", "on_disk", "exclude", "needs", "group", "table", "under"});
+  if (const auto file = table.find("table")) return read_table_rule(table, *file, folder);
+  if (const auto under = table.find("under")) under->refuse("'under' applies only to a rule with 'table'");
   Rule rule{.origin = table.origin()};
   if (const auto match = table.find("match")) rule.match = read_patterns(*match);
   if (rule.match.empty()) table.refuse(R"(this rule names no files; add a line such as match = ["data/**"])");
   if (const auto except = table.find("except")) rule.except = read_patterns(*except);
   if (const auto priority = table.find("priority")) rule.priority = read_priority(*priority);
   if (const auto tags = table.find("tags")) rule.tags = read_tags(*tags);
-  if (const auto stand_in = table.find("stand_in")) rule.stand_in = read_stand_in(*stand_in);
+  if (const auto stand_in = table.find("stand_in")) rule.stand_in = read_ladder(*stand_in);
   if (const auto on_disk = table.find("on_disk")) rule.on_disk = on_disk->flag();
   if (const auto exclude = table.find("exclude")) rule.exclude = exclude->flag();
+  if (const auto needs = table.find("needs")) rule.needs = read_needs(*needs);
+  if (const auto group = table.find("group")) rule.group = read_group(*group);
   return rule;
 }
 

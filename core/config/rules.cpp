@@ -10,19 +10,6 @@ namespace {
 
 constexpr std::string_view kWildcards = "*?";
 
-// The glob that a pattern stands for, however it was typed.
-std::string glob_of(std::string_view pattern, bool takes_all_below) {
-  const std::string clean = canonical(pattern).value_or("");
-  std::string glob;
-  for (std::string_view rest = clean; !rest.empty();) {
-    const std::string_view name = take_name(rest);
-    if (name.starts_with("**") && name != "**") glob = join(glob, "**");  // as in data/**.png
-    glob = join(glob, name);
-  }
-  const bool may_be_folder = pattern.ends_with('/') || name_of(glob).find_first_of(kWildcards) == std::string::npos;
-  return may_be_folder || takes_all_below ? join(glob, "**") : glob;
-}
-
 bool may_match_below(std::string_view glob, std::string_view folder) {
   while (!folder.empty() && !glob.empty()) {
     const std::string_view part = take_name(glob);
@@ -42,7 +29,7 @@ std::string_view longest_literal(std::string_view glob) {
   return longest;
 }
 
-void overlay(const Rule& rule, Treatment& treatment) {
+void overlay(const Rule& rule, std::string_view head, Treatment& treatment) {
   if (rule.priority) treatment.priority = *rule.priority;
   if (rule.tags) treatment.tags = *rule.tags;
   if (rule.on_disk) treatment.on_disk = rule.on_disk;
@@ -51,12 +38,30 @@ void overlay(const Rule& rule, Treatment& treatment) {
     treatment.exclude_rule = &rule;
   }
   if (rule.stand_in) {
-    treatment.stand_in = *rule.stand_in;
-    treatment.stand_in_origin = rule.origin;
+    treatment.stand_in_rule = &rule;
+    treatment.stand_in_depth = head.empty() ? 0 : static_cast<size_t>(std::ranges::count(head, '/')) + 1;
   }
+  if (rule.group) treatment.group_rule = &rule;
+  if (!rule.needs.empty()) treatment.needs_rules.push_back(&rule);
 }
 
 }  // namespace
+
+std::string glob_of(std::string_view pattern, bool takes_all_below) {
+  const std::string clean = canonical(pattern).value_or("");
+  std::string glob;
+  for (std::string_view rest = clean; !rest.empty();) {
+    const std::string_view name = take_name(rest);
+    if (name.starts_with("**") && name != "**") glob = join(glob, "**");  // as in data/**.png
+    glob = join(glob, name);
+  }
+  const bool may_be_folder = pattern.ends_with('/') || name_of(glob).find_first_of(kWildcards) == std::string::npos;
+  return may_be_folder || takes_all_below ? join(glob, "**") : glob;
+}
+
+std::string comparable(std::string_view path, Lookup lookup) {
+  return lookup == Lookup::windows ? fold(path) : compose(path);
+}
 
 Rules::Rules(const Config& config) : config_(config) {
   for (const Rule& rule : config.rules) {
@@ -68,27 +73,42 @@ Rules::Rules(const Config& config) : config_(config) {
 void Rules::add(const Rule& rule, std::string_view typed, Role role) {
   // Other patterns stay narrow, so that "textures/*" gives no stand-in to textures/heights/a.png.
   const bool takes_all_below = role == Role::except || rule.exclude.has_value();
-  const std::string glob = comparable(glob_of(typed, takes_all_below));
+  const std::string glob = comparable(glob_of(typed, takes_all_below), config_.lookup);
   const std::string_view head = parent_of(std::string_view(glob).substr(0, glob.find_first_of(kWildcards)));
-  by_head_[std::string(head)].push_back(patterns_.size());
   const std::string rest = glob.substr(head.empty() ? 0 : head.size() + 1);
-  patterns_.push_back({&rule, role, typed, std::string(head), rest, std::string(longest_literal(rest))});
+  const std::string literal(longest_literal(rest));
+  Bucket& bucket = by_head_[std::string(head)];
+  bucket.by_literal[literal].push_back(patterns_.size());
+  bucket.literal_sizes.insert(literal.size());
+  patterns_.push_back({&rule, role, typed, std::string(head), rest});
 }
 
-std::string Rules::comparable(std::string_view path) const {
-  return config_.lookup == Lookup::windows ? fold(path) : compose(path);
+// A table may put 100,000 patterns under one head. Then it is quicker to look each part of the text up.
+std::vector<size_t> Rules::Bucket::candidates(std::string_view text) const {
+  std::vector<size_t> found;
+  const auto take = [&](const std::vector<size_t>& more) { found.insert(found.end(), more.begin(), more.end()); };
+  if (by_literal.size() <= literal_sizes.size() * text.size()) {
+    for (const auto& [literal, patterns] : by_literal) {
+      if (text.find(literal) != std::string_view::npos) take(patterns);
+    }
+    return found;
+  }
+  for (const size_t size : literal_sizes) {
+    for (size_t at = 0; at + size <= text.size(); ++at) {
+      const auto same = by_literal.find(text.substr(at, size));
+      if (same != by_literal.end() && text.find(same->first) == at) take(same->second);
+    }
+  }
+  return found;
 }
 
 std::vector<size_t> Rules::matching(std::string_view path) const {
   std::vector<size_t> found;
   std::string head;
   for (std::string_view rest = path;;) {
-    if (const auto candidates = by_head_.find(head); candidates != by_head_.end()) {
-      for (const size_t index : candidates->second) {
-        const Pattern& pattern = patterns_[index];
-        if (rest.find(pattern.literal) != std::string_view::npos && glob_matches(pattern.rest, rest)) {
-          found.push_back(index);
-        }
+    if (const auto bucket = by_head_.find(head); bucket != by_head_.end()) {
+      for (const size_t index : bucket->second.candidates(rest)) {
+        if (glob_matches(patterns_[index].rest, rest)) found.push_back(index);
       }
     }
     if (rest.empty()) break;
@@ -101,7 +121,7 @@ std::vector<size_t> Rules::matching(std::string_view path) const {
 Treatment Rules::apply(std::string_view path, const std::function<bool()>& is_folder) {
   Treatment treatment;
   if (patterns_.empty()) return treatment;
-  const std::vector<size_t> found = matching(comparable(path));
+  const std::vector<size_t> found = matching(comparable(path, config_.lookup));
   for (size_t i = 0; i < found.size(); ++i) {
     Pattern& pattern = patterns_[found[i]];
     if (!pattern.matched) {
@@ -110,13 +130,13 @@ Treatment Rules::apply(std::string_view path, const std::function<bool()>& is_fo
     }
     // A rule's exceptions come after its matches, so the last of its patterns decides.
     const bool decides = i + 1 == found.size() || patterns_[found[i + 1]].rule != pattern.rule;
-    if (decides && pattern.role == Role::match) overlay(*pattern.rule, treatment);
+    if (decides && pattern.role == Role::match) overlay(*pattern.rule, pattern.head, treatment);
   }
   return treatment;
 }
 
 bool Rules::excludes_all_below(std::string_view folder, const Treatment& treatment) {
-  const std::string path = comparable(folder);
+  const std::string path = comparable(folder, config_.lookup);
   const auto may_take_back = [&](const Pattern& pattern) {
     const bool includes = pattern.role == Role::except
                               ? pattern.rule == treatment.exclude_rule

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <set>
 #include <unordered_map>
 
 #include "core/config/config.hpp"
@@ -11,12 +13,23 @@ namespace sprout {
 struct Treatment {
   Priority priority = Priority::normal;
   std::vector<std::string> tags;  // sorted
-  StandInRule stand_in;
-  std::string stand_in_origin;  // of the rule that chose it
-  std::optional<bool> on_disk;  // unset: programs and libraries are, other files are not
+  const Rule* stand_in_rule = nullptr;
+  size_t stand_in_depth = 0;  // how many of the path's names that rule's pattern spelled out
+  const Rule* group_rule = nullptr;
+  std::vector<const Rule*> needs_rules;  // needs add up
+  std::optional<bool> on_disk;           // unset: programs and libraries are, other files are not
   bool exclude = false;
   const Rule* exclude_rule = nullptr;  // the one that decided it
+
+  std::span<const StandInRule> ladder() const {
+    return stand_in_rule != nullptr ? std::span(stand_in_rule->stand_in.value()) : std::span<const StandInRule>();
+  }
 };
+
+// The glob that a pattern stands for, however it was typed.
+std::string glob_of(std::string_view pattern, bool takes_all_below = false);
+// The spelling in which patterns and paths are compared.
+std::string comparable(std::string_view path, Lookup lookup);
 
 // Refers to the Config that it was made from. For one thread at a time.
 class Rules {
@@ -38,21 +51,28 @@ class Rules {
     const Rule* rule = nullptr;
     Role role = Role::match;
     std::string_view typed;
-    std::string head;     // the names before the first wildcard
-    std::string rest;     // the glob, less its head
-    std::string literal;  // a part of `rest` that every match holds, which rules most paths out quickly
+    std::string head;  // the names before the first wildcard
+    std::string rest;  // the glob, less its head
     bool matched = false;
     bool matched_folder = false;  // but not what it holds
   };
 
+  // The patterns of one head, by their literal: a part of `rest` that every match holds.
+  struct Bucket {
+    std::map<std::string, std::vector<size_t>, std::less<>> by_literal;
+    std::set<size_t> literal_sizes;
+
+    // The patterns whose literal occurs in `text`.
+    std::vector<size_t> candidates(std::string_view text) const;
+  };
+
   void add(const Rule& rule, std::string_view typed, Role role);
-  std::string comparable(std::string_view path) const;
   std::vector<size_t> matching(std::string_view path) const;
 
   const Config& config_;
   std::vector<Pattern> patterns_;  // in the order of the rules
   // By head, so that a path meets only the patterns of the folders above it.
-  std::unordered_map<std::string, std::vector<size_t>> by_head_;
+  std::unordered_map<std::string, Bucket> by_head_;
 };
 
 }  // namespace sprout

@@ -1,22 +1,28 @@
 #include "core/format/manifest.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/path.hpp"
 
 // Keys: 'e' folder 0 name, so that a folder's entries lie together; and 'x' folder 0 name 0 level end, for the extents
-// of a long chunk list, so that a read finds its own without the rest.
+// of a long chunk list, so that a read finds its own without the rest; and 't' name 0 number, for the parts of
+// a list of tied files.
 namespace sprout {
 namespace {
 
 constexpr const char* kWhat = "an entry in the list of files";
 constexpr char kEntry = 'e';
+constexpr char kTies = 't';
 constexpr char kExtent = 'x';
 constexpr size_t kMaxShortList = 16;
 constexpr size_t kMaxExtentChunks = 256;
+constexpr size_t kListPartSize = 2'000;
 constexpr size_t kMaxLinkHops = 40;
 constexpr uint8_t kOnDisk = 1;
 constexpr uint8_t kPreviousStandsIn = 2;
+constexpr uint8_t kNeeds = 4;
+constexpr uint8_t kGrouped = 8;
 constexpr std::array<std::string_view, 5> kPriorityNames = {"boot", "high", "normal", "low", "on-demand"};
 
 Bytes make_key(std::string_view folder, std::string_view name) {
@@ -37,6 +43,22 @@ Bytes chunk_list(std::span<const ChunkRef> chunks) {
   return out.take();
 }
 
+void append_sortable(Bytes& key, uint64_t number) {
+  for (int shift = 56; shift >= 0; shift -= 8) key += static_cast<char>(number >> shift);
+}
+
+Bytes list_prefix(ByteView name) { return Bytes(1, kTies).append(name).append(1, '\0'); }
+
+void write_list(TreeWriter& out, const TieList& list) {
+  BinaryWriter part;
+  for (size_t i = 0, number = 0; i < list.paths.size(); ++i) {
+    if (part.counted(list.paths[i]).view().size() < kListPartSize && i + 1 < list.paths.size()) continue;
+    Bytes key = list_prefix(list.name);
+    append_sortable(key, number++);
+    out.add(key, part.take());
+  }
+}
+
 bool is_short(const LevelDraft& level) { return level.chunks.size() <= kMaxShortList; }
 
 Bytes encode(const EntryDraft& entry, ByteView key) {
@@ -44,7 +66,10 @@ Bytes encode(const EntryDraft& entry, ByteView key) {
   for (const std::string& tag : entry.tags) tags.append(tag).append(1, '\n');
   BinaryWriter out;
   out.fixed(entry.kind).fixed(entry.priority).varint(entry.mode);
-  out.varint((entry.on_disk ? kOnDisk : 0) | (entry.previous_stands_in ? kPreviousStandsIn : 0));
+  out.varint((entry.on_disk ? kOnDisk : 0) | (entry.previous_stands_in ? kPreviousStandsIn : 0) |
+             (entry.needs ? kNeeds : 0) | (entry.group ? kGrouped : 0));
+  if (entry.needs) out.counted(entry.needs->name);
+  if (entry.group) out.counted(entry.group->name);
   out.counted(key_path(key) == entry.path ? "" : entry.path).counted(tags).counted(entry.link_target);
   out.varint(entry.levels.size());
   for (const LevelDraft& level : entry.levels) {
@@ -64,6 +89,8 @@ Entry decode(const Tree::Record& record) {
   const uint64_t flags = in.varint();
   entry.on_disk = (flags & kOnDisk) != 0;
   entry.previous_stands_in = (flags & kPreviousStandsIn) != 0;
+  if ((flags & kNeeds) != 0) entry.needs = in.counted();
+  if ((flags & kGrouped) != 0) entry.group = in.counted();
   entry.spelling = in.counted();
   entry.tags = in.counted();
   entry.link_target = in.counted();
@@ -123,7 +150,7 @@ Bytes extent_key(ByteView entry_key, size_t level, uint64_t end) {
   Bytes key(entry_key);
   key[0] = kExtent;
   key.append(1, '\0').append(1, static_cast<char>(level));
-  for (int shift = 56; shift >= 0; shift -= 8) key += static_cast<char>(end >> shift);
+  append_sortable(key, end);
   return key;
 }
 
@@ -195,6 +222,15 @@ std::vector<ChunkRef> Manifest::chunks(const Entry& entry, size_t level) const {
   return result;
 }
 
+bool Manifest::each_listed(ByteView list, const std::function<bool(std::string_view)>& visit) const {
+  bool going = true;
+  tree_.scan(list_prefix(list), {}, [&](const Tree::Record& record) {
+    for (BinaryReader in(record.value, kWhat); going && !in.done();) going = visit(in.counted());
+    return going;
+  });
+  return going;
+}
+
 void Manifest::each_named_chunk(const std::function<void(const ChunkRef&)>& visit) const {
   const auto visit_list = [&](ByteView list) {
     for (BinaryReader in(list, kWhat); !in.done();) visit(read_chunk_ref(in));
@@ -230,10 +266,15 @@ void each_draft_extent(std::span<const EntryDraft> entries, Lookup lookup, const
 }
 
 void write_manifest(TreeWriter& out, std::span<const EntryDraft> entries, Lookup lookup) {
+  std::map<std::string_view, const TieList*> lists;
   for (const EntryDraft& entry : entries) {
     const Bytes key = entry_key(entry.path, lookup);
     out.add(key, encode(entry, key));
+    for (const TieList* list : {entry.needs.get(), entry.group.get()}) {
+      if (list != nullptr) lists.emplace(list->name, list);
+    }
   }
+  for (const auto& [name, list] : lists) write_list(out, *list);
   each_draft_extent(entries, lookup, [&](ByteView key, const LevelDraft& level, std::span<const ChunkRef> chunks) {
     if (is_short(level)) return;
     uint64_t size = 0;

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <array>
+#include <memory>
 
 #include "core/format/tree.hpp"
 #include "core/limits.hpp"
 #include "core/os/file.hpp"
 
-// A release's paths, modes, chunks, priorities, tags and stand-ins, as records of a Tree.
+// A release's paths, modes, chunks, priorities, tags, stand-ins and ties, as records of a Tree.
 namespace sprout {
 
 enum class Priority : uint8_t { boot = 0, high = 1, normal = 2, low = 3, on_demand = 4 };
@@ -36,7 +37,10 @@ struct Entry {
   std::array<Level, kMaxLevels> levels;
   ByteView key;
   ByteView spelling;  // the path, where the key has folded it
+  ByteView needs;     // names the list of the files that are fetched with it, if it has any
+  ByteView group;     // names the list of the files that switch level with it, itself included
 
+  bool is_tied() const { return !needs.empty() || !group.empty(); }
   std::string path() const;
   std::string_view name() const;
   uint64_t size() const { return levels[0].size; }
@@ -95,6 +99,8 @@ class Manifest {
     each_extent(entry, level, range, std::cref(visit_extent));
   }
   std::vector<ChunkRef> chunks(const Entry& entry, size_t level = 0) const;
+  // Visits the paths of an entry's `needs` or `group`. Returns false as soon as `visit` does.
+  bool each_listed(ByteView list, const std::function<bool(std::string_view)>& visit) const;
 
   // Every chunk of every level that the pages at hand name, whether or not their entries' pages are.
   void each_named_chunk(const std::function<void(const ChunkRef&)>& visit) const;
@@ -116,6 +122,12 @@ struct LevelDraft {
   uint64_t size() const;
 };
 
+// Stored once, however many entries share it.
+struct TieList {
+  std::string name;                // unique in the manifest
+  std::vector<std::string> paths;  // of files
+};
+
 struct EntryDraft {
   std::string path;
   os::FileKind kind = os::FileKind::file;
@@ -126,6 +138,8 @@ struct EntryDraft {
   std::vector<std::string> tags;
   std::string link_target;
   std::vector<LevelDraft> levels;  // a file has at least one
+  std::shared_ptr<const TieList> needs;
+  std::shared_ptr<const TieList> group;  // its members all have the same number of levels
 };
 
 Bytes entry_key(std::string_view path, Lookup lookup);

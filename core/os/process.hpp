@@ -54,6 +54,8 @@ class Process {
   Ending wait();
   // Asks it to end. Thread-safe.
   void terminate() const;
+  // Ends it at once. Thread-safe.
+  void kill() const;
 
  private:
   intptr_t id_ = 0;

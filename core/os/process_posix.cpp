@@ -159,6 +159,7 @@ Ending Process::wait() {
 
 // By pidfd, since the number may belong to another process once wait() has returned.
 void Process::terminate() const { ::syscall(SYS_pidfd_send_signal, handle_, SIGTERM, nullptr, 0); }
+void Process::kill() const { ::syscall(SYS_pidfd_send_signal, handle_, SIGKILL, nullptr, 0); }
 
 void start_detached(const Command& command) { spawn(command, Lifetime::detached); }
 

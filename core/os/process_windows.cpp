@@ -232,6 +232,8 @@ void Process::terminate() const {
   if (!closing.asked) ::TerminateProcess(to_handle(handle_), kTerminated);
 }
 
+void Process::kill() const { ::TerminateProcess(to_handle(handle_), kTerminated); }
+
 void start_detached(const Command& command) {
   constexpr DWORD kDetached = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
   Startup startup;

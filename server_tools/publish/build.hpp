@@ -6,10 +6,13 @@
 
 namespace sprout::ops {
 
-// What the publisher knows of an entry, besides what the manifest will say.
+// What the publisher knows of an entry, besides what the manifest will say. It points into the Config.
 struct Source {
-  os::FileInfo info;  // when it was scanned
-  const StandInRule* stand_in = nullptr;
+  os::FileInfo info;               // when it was scanned
+  const Rule* stand_in = nullptr;  // the rule that gives it a ladder
+  size_t stand_in_depth = 0;       // how many of the path's names that rule's pattern spelled out
+  const Rule* group = nullptr;
+  std::vector<const Rule*> needs;
   std::optional<bool> on_disk;  // as the rules have it
   bool program = false;         // or a library
   bool launched = false;        // a launch command, or a link on the way to one
@@ -18,9 +21,8 @@ struct Source {
 struct Build {
   std::string root;
   Lookup lookup = Lookup::exact;
-  std::vector<EntryDraft> entries;       // ascend by entry_key
-  std::vector<Source> sources;           // one for each entry
-  std::set<StandInRule> stand_in_rules;  // what the sources point to
+  std::vector<EntryDraft> entries;  // ascend by entry_key
+  std::vector<Source> sources;      // one for each entry
 
   std::optional<size_t> find(std::string_view path) const;
   // Where an entry lies on this machine.

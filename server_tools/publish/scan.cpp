@@ -198,14 +198,17 @@ class Scanner {
     entry.tags = std::move(treatment.tags);
     Source source{.info = info, .on_disk = treatment.on_disk};
     if (info.kind == Kind::link) entry.link_target = os::read_link(origin.locate(path));
-    if (info.kind == Kind::file) choose_stand_in(treatment, entry, source);
+    if (info.kind == Kind::file) note_rules(treatment, entry, source);
     found_.push_back({std::move(entry), source, entry_key(path, config_.lookup)});
   }
 
-  void choose_stand_in(const Treatment& treatment, EntryDraft& entry, Source& source) {
-    entry.previous_stands_in = treatment.stand_in.kind == StandInRule::Kind::previous;
-    if (entry.previous_stands_in || treatment.stand_in.kind == StandInRule::Kind::none) return;
-    source.stand_in = &*stand_in_rules_.insert(treatment.stand_in).first;
+  static void note_rules(Treatment& treatment, EntryDraft& entry, Source& source) {
+    const std::span<const StandInRule> ladder = treatment.ladder();
+    entry.previous_stands_in = !ladder.empty() && ladder[0].kind == StandInRule::Kind::previous;
+    if (!ladder.empty() && !entry.previous_stands_in) source.stand_in = treatment.stand_in_rule;
+    source.stand_in_depth = treatment.stand_in_depth;
+    source.group = treatment.group_rule;
+    source.needs = std::move(treatment.needs_rules);
   }
 
   Build collect(const std::string& root) {
@@ -213,7 +216,7 @@ class Scanner {
     shipped.reserve(found_.size());
     for (Found& each : found_) shipped.push_back(&each);
     std::ranges::sort(shipped, {}, &Found::key);
-    Build build{.root = root, .lookup = config_.lookup, .stand_in_rules = std::move(stand_in_rules_)};
+    Build build{.root = root, .lookup = config_.lookup};
     build.entries.reserve(shipped.size());
     build.sources.reserve(shipped.size());
     for (Found* each : shipped) {
@@ -228,7 +231,6 @@ class Scanner {
   Notices& notices_;
   Rules rules_;
   std::deque<Found> found_;
-  std::set<StandInRule> stand_in_rules_;
   uint64_t bytes_ = 0;
   std::string config_file_;
   std::set<std::string> recordings_;

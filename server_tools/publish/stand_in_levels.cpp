@@ -52,7 +52,8 @@ void reuse_stand_ins(Build& build, Wanted& wanted, History& history, ChunkTable&
 Made make(const Build& build, size_t entry, const Config& config, int compression) {
   std::optional<StandIn> stand_in;
   try {
-    stand_in = make_stand_in(*build.sources[entry].stand_in, config, build.entries[entry].path, build.path_of(entry));
+    stand_in = make_stand_in(build.sources[entry].stand_in->stand_in.value()[0], config, build.entries[entry].path,
+                             build.path_of(entry));
   } catch (const Error& error) {
     if (error.fault() != Fault::invalid) throw;
     return {.failure = error.what()};
@@ -80,7 +81,8 @@ void make_stand_ins(Build& build, const std::vector<std::vector<size_t>>& groups
         for (size_t k = 0; k < made.wires.size(); ++k) table.add_made(made.level.value().chunks[k], made.wires[k]);
         for (const size_t entry : groups[i]) {
           if (made.failure.empty()) {
-            attach(build.entries[entry], stand_in_recipe(*build.sources[entry].stand_in), made.level);
+            attach(build.entries[entry], stand_in_recipe(build.sources[entry].stand_in->stand_in.value()[0]),
+                   made.level);
           } else {
             failures.push_back(fmt::format("{}: {}", build.entries[entry].path, made.failure));
           }
@@ -97,7 +99,7 @@ size_t add_stand_ins(Build& build, const Config& config, History& history, Chunk
   std::vector<std::vector<size_t>> groups;
   for (size_t i = 0; i < build.entries.size(); ++i) {
     if (build.sources[i].stand_in == nullptr) continue;
-    if (const uint32_t recipe = stand_in_recipe(*build.sources[i].stand_in); recipe != 0) {
+    if (const uint32_t recipe = stand_in_recipe(build.sources[i].stand_in->stand_in.value()[0]); recipe != 0) {
       wanted[identity(recipe, build.entries[i].levels[0].chunks)].push_back(i);
     } else {
       groups.push_back({i});

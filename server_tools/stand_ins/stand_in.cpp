@@ -1,5 +1,6 @@
 #include "server_tools/stand_ins/stand_in.hpp"
 
+#include "core/config/fields.hpp"
 #include "core/files.hpp"
 #include "core/path.hpp"
 #include "server_tools/stand_ins/jpeg.hpp"
@@ -44,7 +45,7 @@ std::optional<StandIn> image_stand_in(const StandInRule& rule, const std::string
 }  // namespace
 
 std::string supplied_stand_in_file(const StandInRule& rule, const Config& config, std::string_view path) {
-  return join(rule.file.starts_with('/') ? "" : config.folder, supplied_stand_in_path(rule, path));
+  return seen_from(config.folder, fill_in(rule.file, path));
 }
 
 uint32_t stand_in_recipe(const StandInRule& rule) {

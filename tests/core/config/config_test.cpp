@@ -1,5 +1,6 @@
 #include "core/config/config.hpp"
 
+#include "core/config/fields.hpp"
 #include "core/os/file.hpp"
 #include "tests/support/support.hpp"
 
@@ -62,8 +63,8 @@ exclude = false)");
   EXPECT_THAT(rule.except, ElementsAre("b", "c"));
   EXPECT_EQ(rule.priority, Priority::on_demand);
   EXPECT_THAT(rule.tags.value(), ElementsAre("a", "z"));
-  EXPECT_EQ(rule.stand_in.value().kind, StandInRule::Kind::blurred_image);
-  EXPECT_EQ(rule.stand_in.value().pixels, 64U);
+  EXPECT_EQ(rule.stand_in.value().at(0).kind, StandInRule::Kind::blurred_image);
+  EXPECT_EQ(rule.stand_in.value().at(0).pixels, 64U);
   EXPECT_EQ(rule.on_disk, true);
   EXPECT_EQ(rule.exclude, false);
 }
@@ -75,9 +76,9 @@ TEST(Config, ReadsWhatNotepadSaves) {
 }
 
 TEST(Config, FillsInAnArtistsPath) {
-  const StandInRule rule{.file = "{dir}/{stem}.low.{ext}|{path}"};
-  EXPECT_EQ(supplied_stand_in_path(rule, "a.b/{c}.d.png"), "a.b/{c}.d.low.png|a.b/{c}.d.png");
-  EXPECT_EQ(supplied_stand_in_path(rule, "c"), "./c.low.|c");
+  const std::string text = "{dir}/{stem}.low.{ext}|{path}";
+  EXPECT_EQ(fill_in(text, "a.b/{c}.d.png"), "a.b/{c}.d.low.png|a.b/{c}.d.png");
+  EXPECT_EQ(fill_in(text, "c"), "./c.low.|c");
 }
 
 TEST(Launch, WithNoPlatformStatedStartsAnywhereButTargetsOne) {
@@ -142,7 +143,7 @@ TEST(Config, ErrorsGiveFileLineAndCause) {
       {"[[rule]]\nmatch = 'a'\npriority = 'top'",
        "3: 'priority' cannot be \"top\"; use one of: boot, high, normal, low"},
       {"[[rule]]\nmatch = 'a'\ntags = 'a, b'", "3: the tag 'a, b' holds a comma"},
-      {"[[rule]]\nmatch = 'a'\nstand_in = {}", "3: 'stand_in' needs either"},
+      {"[[rule]]\nmatch = 'a'\nstand_in = {}", "3: 'stand_in' needs one of"},
       {"[[rule]]\nmatch = 'a'\nstand_in = { file = '{name}' }", "3: cannot fill in '{name}'"},
       {"[[rule]]\nmatch = 'a'\nstand_in = { kind = 'none', pixels = 1 }", "3: 'pixels' applies only"},
   };

@@ -35,14 +35,14 @@ TEST(Rules, IgnoreUnicodeFormAndOnWindowsCase) {
 }
 
 TEST(Rules, TheLastToSetEachFieldWins) {
-  const StandInRule smaller{.kind = StandInRule::Kind::smaller_image};
+  const Ladder smaller{{.kind = StandInRule::Kind::smaller_image}};
   const Config config{.rules = {{.origin = "one", .match = {"a/b"}, .priority = Priority::low, .stand_in = smaller},
                                 {.match = {"**"}, .except = {"a/b/kept"}, .priority = Priority::high}}};
   Rules rules(config);
   EXPECT_EQ(rules.apply("a/b/c").priority, Priority::high);
-  EXPECT_EQ(rules.apply("a/b/c").stand_in_origin, "one");
+  EXPECT_EQ(rules.apply("a/b/c").stand_in_rule->origin, "one");
   EXPECT_EQ(rules.apply("a/b/kept").priority, Priority::low);
-  EXPECT_EQ(rules.apply("z").stand_in.kind, StandInRule::Kind::none);
+  EXPECT_TRUE(rules.apply("z").ladder().empty());
 }
 
 TEST(Rules, ReportEachPatternThatMatchedNothing) {

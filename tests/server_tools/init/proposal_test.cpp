@@ -12,6 +12,11 @@ namespace sprout::ops {
 namespace {
 
 using Kind = StandInRule::Kind;
+
+std::optional<Kind> kind_for(Rules& rules, std::string_view path) {
+  const auto ladder = rules.apply(path).ladder();
+  return ladder.empty() ? std::nullopt : std::optional(ladder[0].kind);
+}
 using testing::ElementsAre;
 
 const Bytes kLarge(10'000, 'x');
@@ -49,11 +54,11 @@ TEST(Init, GivesStandInsToPicturesButNotToData) {
   for (const char* path : exact) build.write(path, kLarge);
   const Config config = propose(build);
   Rules rules(config);
-  for (const char* path : pictures) EXPECT_EQ(rules.apply(path).stand_in.kind, Kind::blurred_image) << path;
-  for (const char* path : exact) EXPECT_EQ(rules.apply(path).stand_in.kind, Kind::none) << path;
+  for (const char* path : pictures) EXPECT_EQ(kind_for(rules, path), Kind::blurred_image) << path;
+  for (const char* path : exact) EXPECT_EQ(kind_for(rules, path), std::nullopt) << path;
   EXPECT_THAT(rules.unmatched(), testing::IsEmpty());
   build.write("art/tree.glb", "");
-  EXPECT_EQ(propose(build).rules.at(0).stand_in.value().kind, Kind::smaller_image);
+  EXPECT_EQ(propose(build).rules.at(0).stand_in.value().at(0).kind, Kind::smaller_image);
 }
 
 TEST(Init, PutsLanguagesMusicAndVideoLast) {
@@ -82,8 +87,8 @@ RC_GTEST_PROP(Init, OddNamesStayText, ()) {
   folder.write(join(build, name + ".exe"), "MZ");
   const Config config = load_config(folder / build, folder.write("out", propose_config(survey_build(folder / build))));
   Rules rules(config);
-  RC_ASSERT(rules.apply(path).stand_in.kind == Kind::none);
-  RC_ASSERT(rules.apply("c.png").stand_in.kind == Kind::blurred_image);
+  RC_ASSERT(!kind_for(rules, path));
+  RC_ASSERT(kind_for(rules, "c.png") == Kind::blurred_image);
   RC_ASSERT(rules.unmatched().empty());
 }
 
