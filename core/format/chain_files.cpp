@@ -2,12 +2,14 @@
 
 #include "core/files.hpp"
 #include "core/format/delivery_json.hpp"
+#include "core/format/notes.hpp"
 #include "core/format/servers_json.hpp"
 
 namespace sprout {
 
 SPROUT_JSON(PrerequisiteRun, command, program, release)
 SPROUT_JSON(DownloadLogin, needed, command)
+SPROUT_JSON(ReleaseNotes, version, hash, text)
 
 namespace {
 
@@ -51,6 +53,7 @@ constexpr Field<std::vector<GameServer>> kServers{"servers"};
 constexpr Field<std::vector<PrerequisiteRun>> kRuns{"prerequisites"};
 constexpr Field<Delivery> kDelivery{"delivery"};
 constexpr Field<DownloadLogin> kLogin{"login"};
+constexpr Field<std::vector<ReleaseNotes>> kNotes{"notes"};
 
 }  // namespace
 
@@ -77,5 +80,9 @@ void save_delivery(const InstallPaths& paths, const Delivery& delivery) { kDeliv
 DownloadLogin load_download_login(const InstallPaths& paths) { return kLogin.load_if_sound(paths); }
 
 void save_download_login(const InstallPaths& paths, const DownloadLogin& login) { kLogin.save(paths, login); }
+
+std::vector<ReleaseNotes> load_notes(const InstallPaths& paths) { return kNotes.load_if_sound(paths); }
+
+void save_notes(const InstallPaths& paths, const std::vector<ReleaseNotes>& notes) { kNotes.save(paths, notes); }
 
 }  // namespace sprout

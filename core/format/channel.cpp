@@ -1,5 +1,8 @@
 #include "core/format/channel.hpp"
 
+#include <algorithm>
+
+#include "core/format/keys_json.hpp"
 #include "core/format/release_json.hpp"
 #include "core/format/servers_json.hpp"
 #include "core/path.hpp"
@@ -13,15 +16,54 @@ constexpr std::string_view kSignatureLabel = "\ned25519 ";
 
 }  // namespace
 
+SPROUT_JSON(Offer, version, builds, notes)
 SPROUT_JSON(Upcoming, release, live_at)
-SPROUT_JSON(Channel, repo, name, sequence, issued, expires, release, required_sequence, upcoming, servers)
+SPROUT_JSON(Rollout, release, share, halted, earlier)
+// clang-format off
+SPROUT_JSON(Channel, repo, name, sequence, issued, expires, lifetime, change, grants,
+            release, required_sequence, upcoming, rollout, withdrawn, seal_keys,
+            servers)
+// clang-format on
+
+const ReleaseRef* Offer::build_for(std::string_view platform) const {
+  const ReleaseRef* for_all = nullptr;
+  for (const ReleaseRef& build : builds) {
+    const BuildName name = split_build_name(build.version);
+    if (name.platform == platform) return &build;
+    if (name.platform.empty()) for_all = &build;
+  }
+  return for_all;
+}
+
+bool Offer::is_sealed() const {
+  return std::ranges::any_of(builds, [](const ReleaseRef& build) { return split_build_name(build.version).sealed; });
+}
+
+std::vector<Offer*> offers(Channel& channel) {
+  std::vector<Offer*> all = {&channel.release};
+  if (channel.rollout) {
+    all.push_back(&channel.rollout->release);
+    for (Offer& earlier : channel.rollout->earlier) all.push_back(&earlier);
+  }
+  if (channel.upcoming) all.push_back(&channel.upcoming->release);
+  return all;
+}
+
+std::vector<ReleaseRef> named_releases(const Channel& channel) {
+  Channel copy = channel;
+  std::vector<ReleaseRef> all;
+  for (const Offer* offer : offers(copy)) all.insert(all.end(), offer->builds.begin(), offer->builds.end());
+  return all;
+}
 
 Bytes encode(const Channel& channel) { return encode_document(channel, kFormat); }
 
 Channel decode_channel(ByteView text) {
   auto channel = decode_document<Channel>(text, kFormat, "the channel");
-  check_object_name("version", channel.release.version);
-  if (channel.upcoming) check_object_name("version", channel.upcoming->release.version);
+  for (const Offer* offer : offers(channel)) {
+    check_object_name("version", offer->version);
+    for (const ReleaseRef& build : offer->builds) check_object_name("version", build.version);
+  }
   return channel;
 }
 

@@ -1,6 +1,7 @@
 #include "core/format/install.hpp"
 
 #include "core/files.hpp"
+#include "core/format/keys_json.hpp"
 #include "core/format/release_json.hpp"
 
 namespace sprout {
@@ -21,8 +22,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(FillPolicy,
                              {{FillPolicy::off, "off"}, {FillPolicy::all, "all"}, {FillPolicy::predicted, "predicted"}})
 SPROUT_JSON(InstalledRelease, ref, sequence, activated, complete)
 SPROUT_JSON(InstallState, url, ca, channel, mode, daemon, current, previous, fallback, switching, incoming, upcoming,
-            held, live, required_sequence)
-SPROUT_JSON(Trust, keys, repo, sequences)
+            held, live, required_sequence, channel_expires, sealed, seal_key)
+SPROUT_JSON(Trust, keys, repo, sequences, grant)
 SPROUT_JSON(Settings, fill, tags, skipped_tags, quota, outage_limit, cap_in_play, cap_out_of_play, reports)
 
 InstallState load_state(const InstallPaths& paths) { return load<InstallState>(paths.state()); }

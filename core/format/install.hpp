@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/format/keys.hpp"
 #include "core/format/release.hpp"
 #include "core/path.hpp"
 
@@ -67,6 +68,9 @@ struct InstallState {
   // What the channel last said.
   std::optional<ReleaseRef> live;
   uint64_t required_sequence = 0;
+  int64_t channel_expires = 0;       // seconds since 1970
+  std::optional<ReleaseRef> sealed;  // announced while encrypted, and not opened yet
+  std::optional<Hash> seal_key;      // which opens it, once given out
 
   // Of a game that runs `release`.
   bool update_available(const InstalledRelease& release) const { return live && live->release != release.ref.release; }
@@ -78,9 +82,10 @@ struct InstallState {
 
 // Kept apart from all that can be rebuilt or downloaded again.
 struct Trust {
-  std::vector<Digest<32>> keys;
+  std::vector<Digest<32>> keys;  // the root key last, after those that it replaced
   std::string repo;
-  std::map<std::string, uint64_t> sequences;  // the highest seen on each channel
+  std::map<std::string, uint64_t> sequences;  // the highest seen on each channel, under `grant`
+  std::optional<Grant> grant;                 // the newest seen; with none, the root key itself signs channels
 
   bool operator==(const Trust&) const = default;
 };

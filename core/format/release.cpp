@@ -29,10 +29,29 @@ SPROUT_JSON(PageRef, chunk, part, offset, wire_size)
 SPROUT_JSON(TreeRoot, page, parts, wire_size)
 SPROUT_JSON(Prerequisite, command, ok_codes)
 SPROUT_JSON(Launch, command, mount, env, prerequisites, login)
-SPROUT_JSON(Release, name, version, lookup, manifest, launch, files, bytes, on_disk_files, tags, optional_tags)
+SPROUT_JSON(Seal, salt, key_hash, bases, borrowed)
+SPROUT_JSON(Release, name, version, lookup, manifest, launch, files, bytes, on_disk_files, tags, optional_tags, seal)
 SPROUT_JSON(PatchRef, from_version, from_release, page_tables, chunk_tables)
 SPROUT_JSON(Layout, release, created, index, dictionaries, traced, trees_in_boot_set, boot_size, full_size, patches,
             boot_budget, branding)
+
+BuildName split_build_name(std::string_view name) {
+  const auto take = [&](std::string_view word) {
+    const bool found = name.size() > word.size() + 1 && name.ends_with(fmt::format("~{}", word));
+    if (found) name.remove_suffix(word.size() + 1);
+    return found;
+  };
+  BuildName parts{.sealed = take("sealed")};
+  for (const char* platform : kPlatforms) {
+    if (parts.platform.empty() && take(platform)) parts.platform = platform;
+  }
+  parts.version = name;
+  return parts;
+}
+
+std::string join_build_name(const BuildName& name) {
+  return name.version + (name.platform.empty() ? "" : "~" + name.platform) + (name.sealed ? "~sealed" : "");
+}
 
 Bytes encode(const Release& release) { return encode_document(release, kFormat); }
 Bytes encode(const Layout& layout) { return encode_document(layout, kFormat); }

@@ -6,6 +6,16 @@
 // The write-once documents of a repo, and the names of its objects.
 namespace sprout {
 
+// Marks a release whose files are another release, encrypted until a channel gives out the key.
+struct Seal {
+  std::string salt;              // hex; the key comes from it and the signing key
+  Hash key_hash;                 // by which the key is known
+  std::vector<Hash> bases;       // the releases whose players have files of their own to download ahead
+  std::vector<PackId> borrowed;  // the repo's packs that the hidden release uses: keep them as long as this one
+
+  bool operator==(const Seal&) const = default;
+};
+
 // One immutable published build.
 struct Release {
   std::string name;  // the game's
@@ -18,6 +28,7 @@ struct Release {
   uint64_t on_disk_files = 0;
   std::map<std::string, uint64_t> tags;    // the bytes under each
   std::vector<std::string> optional_tags;  // patterns of tags whose files are fetched only if the player picks them
+  std::optional<Seal> seal;
 
   bool operator==(const Release&) const = default;
 };
@@ -54,6 +65,17 @@ struct ReleaseRef {
 
   bool operator==(const ReleaseRef&) const = default;
 };
+
+// A version that has a build for each platform is one release for each, named VERSION~PLATFORM. A sealed one's name
+// ends in ~sealed.
+struct BuildName {
+  std::string version;
+  std::string platform;  // empty for a build that serves all
+  bool sealed = false;
+};
+inline constexpr std::array<const char*, 2> kPlatforms = {"linux", "windows"};
+BuildName split_build_name(std::string_view name);
+std::string join_build_name(const BuildName& name);
 
 Bytes encode(const Release& release);
 Bytes encode(const Layout& layout);

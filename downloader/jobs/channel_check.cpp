@@ -1,9 +1,10 @@
 #include "downloader/jobs/channel_check.hpp"
 
 #include "core/crypto/sha256.hpp"
-#include "core/crypto/signing.hpp"
+#include "core/crypto/trust.hpp"
 #include "core/files.hpp"
 #include "core/format/chain_files.hpp"
+#include "core/os/process.hpp"
 
 namespace sprout::downloader {
 namespace {
@@ -17,30 +18,6 @@ void check_expiry(const Channel& channel, std::optional<int64_t> server_time) {
   }
   fail(Fault::untrusted, "the channel '{}' expired on {}; its publisher must renew it before there can be updates",
        channel.name, format_time(channel.expires));
-}
-
-Channel verified(const net::Document& document, const std::string& url, const std::string& name, const Trust& trust) {
-  const Envelope envelope = decode_envelope(document.bytes, fmt::format("the reply from {}", net::public_part(url)));
-  if (std::ranges::count(trust.keys, envelope.key) == 0) {
-    fail(Fault::untrusted,
-         "the channel '{}' is signed by another key than the trusted one; check the address and the key", name);
-  }
-  if (!verify(envelope.key, envelope.text, envelope.signature)) {
-    fail(Fault::untrusted, "the signature of the channel '{}' is wrong: it was damaged or altered", name);
-  }
-  Channel channel = decode_channel(envelope.text);
-  if (channel.name != name) {
-    fail(Fault::untrusted, "the server sent the channel '{}' in place of '{}'", channel.name, name);
-  }
-  if (!trust.repo.empty() && channel.repo != trust.repo) {
-    fail(Fault::untrusted, "the channel '{}' belongs to another repo than the one that this game came from", name);
-  }
-  if (const auto seen = trust.sequences.find(name); seen != trust.sequences.end() && channel.sequence < seen->second) {
-    fail(Fault::untrusted, "the server sent an older channel (number {}) than one seen before ({}); try again later",
-         channel.sequence, seen->second);
-  }
-  check_expiry(channel, document.server_time);
-  return channel;
 }
 
 void obtain_document(Job& job, const std::string& object, const Hash& hash) {
@@ -63,21 +40,27 @@ Channel fetch_channel(Job& job, const Origin& origin, const std::string& name, T
   Channel channel;
   const net::Get get = origin.get(channel_object(name));
   try {
-    net::get_document(job.http(), get, job.stop(), limit,
-                      [&](const net::Document& document) { channel = verified(document, get.url, name, trust); });
+    net::get_document(job.http(), get, job.stop(), limit, [&](const net::Document& document) {
+      Trust learnt = trust;
+      channel = open_channel(
+          decode_envelope(document.bytes, fmt::format("the reply from {}", net::public_part(get.url))), name, learnt);
+      check_expiry(channel, document.server_time);
+      trust = std::move(learnt);
+    });
   } catch (const Error& error) {
     if (error.fault() != Fault::not_found) throw;
     fail(Fault::not_found, "{}; check the address, and that a release is published on the channel '{}'", error.what(),
          name);
   }
-  trust.repo = channel.repo;
-  trust.sequences[name] = channel.sequence;
   return channel;
 }
 
 const ReleaseRef& live_release(const Channel& channel) {
-  const bool due = channel.upcoming && channel.upcoming->live_at != 0 && channel.upcoming->live_at <= unix_time();
-  return due ? channel.upcoming->release : channel.release;
+  const Offer& offer =
+      channel.upcoming && channel.upcoming->is_due(unix_time()) ? channel.upcoming->release : channel.release;
+  const ReleaseRef* build = offer.build_for(os::platform());
+  if (build == nullptr) fail(Fault::not_found, "version {} has no build for {}", offer.version, os::platform());
+  return *build;
 }
 
 void remember_channel(Install& install, const Trust& trust, const Channel& channel) {
@@ -90,7 +73,8 @@ void remember_channel(Install& install, const Trust& trust, const Channel& chann
     state.live = live_release(channel);
     state.required_sequence = channel.required_sequence;
     state.upcoming.reset();
-    if (channel.upcoming && channel.upcoming->release != state.live) state.upcoming = channel.upcoming->release;
+    const ReleaseRef* next = channel.upcoming ? channel.upcoming->release.build_for(os::platform()) : nullptr;
+    if (next != nullptr && *next != state.live) state.upcoming = *next;
     if (state.current && state.current->ref.release == state.live->release) state.current->sequence = channel.sequence;
   });
 }

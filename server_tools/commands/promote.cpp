@@ -1,6 +1,7 @@
 #include "server_tools/commands/channel_result.hpp"
 #include "server_tools/commands/commands.hpp"
 #include "server_tools/commands/iso_time.hpp"
+#include "server_tools/repo/channel_edits.hpp"
 #include "server_tools/repo/channels.hpp"
 #include "server_tools/repo/releases.hpp"
 
@@ -23,10 +24,12 @@ struct Arguments {
 cli::Result promote(const Arguments& arguments) {
   const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
   ChannelWriter channel(*repo, arguments.channel, SigningKey::load(arguments.key));
-  const ReleaseRef release = load_release(*repo, arguments.version).ref;
-  if (arguments.at != kNoTime) return describe_channel(channel.announce({release, parse_time(arguments.at)}));
-  if (arguments.announce) return describe_channel(channel.announce({release}));
-  return describe_channel(channel.go_live(release, arguments.required ? Update::required : Update::optional));
+  const Offer offer{arguments.version, {load_release(*repo, arguments.version).ref}};
+  return describe_channel(channel.change("promote " + offer.version, [&](Channel& edited) {
+    if (arguments.at != kNoTime) return announce(edited, {offer, parse_time(arguments.at)});
+    if (arguments.announce) return announce(edited, {offer});
+    go_live(edited, offer, arguments.required ? Update::required : Update::optional);
+  }));
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ struct Arguments {
 cli::Result servers(const Arguments& arguments) {
   const std::vector<GameServer> list = load_server_list(arguments.file);
   const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
-  return describe_channel(ChannelWriter(*repo, arguments.channel, SigningKey::load(arguments.key)).list_servers(list));
+  ChannelWriter writer(*repo, arguments.channel, SigningKey::load(arguments.key));
+  return describe_channel(writer.change("servers", [&](Channel& channel) { channel.servers = list; }));
 }
 
 }  // namespace

@@ -147,7 +147,9 @@ class Publisher {
     std::vector<StoredRelease> bases;
     if (!options_.make_patches || config_.delta_releases == 0) return bases;
     std::set<std::string> live;
-    for (const Channel& channel : read_channels(repo_)) live.insert(channel.release.version);
+    for (const Channel& channel : read_channels(repo_)) {
+      for (const ReleaseRef& named : named_releases(channel)) live.insert(named.version);
+    }
     int others = 0;
     for (const StoredRelease& each : history_.releases()) {
       const bool repacked = each.ref.version == options_.version;  // its players need the new index
@@ -224,7 +226,11 @@ Published publish(Repo& repo, const PublishOptions& options, Notices& notices) {
   std::optional<ChannelWriter> channel;
   if (options.channel) channel.emplace(repo, *options.channel, key);
   Published published = Publisher(repo, options, key, notices).run();
-  if (channel) published.channel = channel->go_live(published.stored.ref, options.update);
+  if (channel) {
+    const Offer offer{options.version, {published.stored.ref}};
+    published.channel =
+        channel->change("publish " + offer.version, [&](Channel& edited) { go_live(edited, offer, options.update); });
+  }
   return published;
 }
 

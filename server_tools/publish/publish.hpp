@@ -2,6 +2,7 @@
 
 #include "server_tools/publish/boot_report.hpp"
 #include "server_tools/publish/patch_job.hpp"
+#include "server_tools/repo/channel_edits.hpp"
 #include "server_tools/repo/channels.hpp"
 
 namespace sprout::ops {

@@ -1,34 +1,56 @@
 #include "server_tools/repo/channels.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/crypto/trust.hpp"
 #include "core/path.hpp"
 #include "core/units.hpp"
+#include "server_tools/repo/channel_edits.hpp"
+#include "server_tools/repo/channel_history.hpp"
+#include "server_tools/repo/grants.hpp"
 
 namespace sprout::ops {
 namespace {
 
-constexpr int64_t kLifetimeSeconds = int64_t{365} * 24 * 3600;
-
-// Players take an announced release as live once its time has come, so it is.
-Channel as_players_see(Channel channel) {
-  if (channel.upcoming && channel.upcoming->live_at != 0 && channel.upcoming->live_at <= unix_time()) {
-    channel.release = channel.upcoming->release;
-    channel.upcoming.reset();
-  }
-  return channel;
+bool may_sign(const SigningKey& key, const SignedChannel& stored) {
+  const std::vector<Grant>& grants = stored.channel.grants;
+  return grants.empty() ? stored.signer == key.public_key()
+                        : std::ranges::count(grants.back().publishers, key.public_key()) > 0;
 }
 
 }  // namespace
 
+SignedChannel open_signed(ByteView object, const std::string& name, const std::string& where) {
+  const std::string what = fmt::format("the channel '{}' in {}", name, where);
+  const Envelope envelope = decode_envelope(object, what);
+  if (!verify(envelope.key, envelope.text, envelope.signature)) {
+    fail(Fault::corrupt, "{} does not match its signature; delete it, and the next change starts from its history",
+         what);
+  }
+  const Channel claimed = decode_channel(envelope.text);
+  if (claimed.name != name) {
+    fail(Fault::invalid, "{} is a copy of '{}', which players refuse; delete it first", what, claimed.name);
+  }
+  Trust trust{.keys = {first_root(envelope, claimed)}};
+  return {open_channel(envelope, name, trust), first_root(envelope, claimed), envelope.key};
+}
+
+SignedChannel read_channel(const Repo& repo, const std::string& name) {
+  check_object_name("channel name", name);
+  if (const auto object = repo.read(channel_object(name))) return open_signed(*object, name, repo.address());
+  const std::vector<std::string> names = repo.list("channels");
+  fail(Fault::not_found, "{} has no channel '{}'; publish to it first{}", repo.address(), name,
+       names.empty() ? "" : fmt::format(", or choose one of {}", fmt::join(names, ", ")));
+}
+
 std::vector<Channel> read_channels(const Repo& repo) {
   std::vector<Channel> channels;
   for (const std::string& name : repo.list("channels")) {
-    try {
-      const Envelope envelope = decode_envelope(repo.read(channel_object(name)).value_or(""), name);
-      channels.push_back(as_players_see(decode_channel(envelope.text)));
-    } catch (const Error& error) {
-      if (error.fault() != Fault::corrupt) throw;
-    }
+    if (auto stored = open_if_sound(repo.read(channel_object(name)), name)) channels.push_back(stored->channel);
   }
+  for (Channel& channel : channels) settle(channel, unix_time());
   return channels;
 }
 
@@ -37,72 +59,64 @@ std::string establish_repo_id(Repo& repo) {
   return decode_repo_id(repo.read(kRepoIdObject).value_or(""));
 }
 
+bool replace_channel(Repo& repo, const std::optional<Bytes>& before, Channel& channel, const SigningKey& key) {
+  channel.issued = unix_time();
+  channel.expires = channel.issued + channel.lifetime;
+  if (!channel.grants.empty()) channel.expires = std::min(channel.expires, channel.grants.back().expires);
+  const Bytes text = encode(channel);
+  const Bytes object = encode(Envelope{key.public_key(), key.sign(text), text});
+  // Its writer may have been killed before it did this.
+  if (before) add_to_history(repo, channel.name, *before);
+  if (!repo.swap(channel_object(channel.name), before, object)) return false;
+  add_to_history(repo, channel.name, object);
+  return true;
+}
+
 ChannelWriter::ChannelWriter(Repo& repo, std::string name, SigningKey key)
     : repo_(repo), name_(std::move(name)), key_(std::move(key)) {
   check_object_name("channel name", name_);
-  if (const auto object = repo_.read(channel_object(name_))) open(*object);
+  read();
 }
 
-Channel ChannelWriter::open(ByteView object) const {
-  const std::string what = fmt::format("the channel '{}' in {}", name_, repo_.address());
-  const Envelope envelope = decode_envelope(object, what);
-  if (envelope.key != key_.public_key()) {
-    fail(Fault::untrusted, "{} is signed by another key, and its players would refuse this one; use the original key",
-         what);
+Channel ChannelWriter::read() const { return starting_point(repo_.read(channel_object(name_))); }
+
+Channel ChannelWriter::starting_point(const std::optional<Bytes>& object) const {
+  SignedChannel stored{{.name = name_}, key_.public_key(), key_.public_key()};
+  if (object) stored = open_signed(*object, name_, repo_.address());
+  // A channel that was deleted, or put back from a backup, goes on from the last number that its players may have seen.
+  each_in_history(repo_, name_, object ? std::optional(place_of(stored.channel)) : std::nullopt,
+                  [&](SignedChannel newer) {
+                    if (object ? newer.root != stored.root : !may_sign(key_, newer)) return true;
+                    stored = std::move(newer);
+                    return false;
+                  });
+  if (!object) {
+    const std::vector<Grant> grants = read_grants(repo_);
+    if (!grants.empty()) stored.channel.grants = grants_for_channel(grants);
   }
-  if (!verify(envelope.key, envelope.text, envelope.signature)) {
-    fail(Fault::corrupt, "{} does not match its signature; restore it from a backup", what);
+  if (!may_sign(key_, stored)) {
+    fail(Fault::untrusted,
+         "the channel '{}' in {} is signed by another key, and its players would refuse this one; use {}", name_,
+         repo_.address(),
+         stored.channel.grants.empty() ? "the original key" : "a publishing key that 'sprout-ops keys' lists");
   }
-  Channel channel = decode_channel(envelope.text);
-  if (channel.name != name_) {
-    fail(Fault::invalid, "{} is a copy of '{}', which players refuse; delete it first", what, channel.name);
-  }
-  return as_players_see(std::move(channel));
+  settle(stored.channel, unix_time());
+  return std::move(stored.channel);
 }
 
-Channel ChannelWriter::change(const std::function<void(Channel&)>& edit) {
+Channel ChannelWriter::change(const std::string& what, const std::function<void(Channel&)>& edit) {
   while (true) {
     const std::optional<Bytes> before = repo_.read(channel_object(name_));
-    // A channel keeps the id that its players know, even if repo.json was lost.
-    Channel channel = before ? open(*before) : Channel{.repo = establish_repo_id(repo_), .name = name_};
+    Channel channel = starting_point(before);
+    if (!channel.grants.empty()) check_unexpired(channel.grants.back());
     ++channel.sequence;
-    channel.issued = unix_time();
-    channel.expires = channel.issued + kLifetimeSeconds;
+    channel.change = what;
     edit(channel);
-    const Bytes text = encode(channel);
-    if (repo_.swap(channel_object(name_), before, encode(Envelope{key_.public_key(), key_.sign(text), text}))) {
-      return channel;
-    }
+    require_live(channel);
+    // A channel keeps the id that its players know, even if repo.json was lost.
+    if (channel.repo.empty()) channel.repo = channel.grants.empty() ? establish_repo_id(repo_) : channel.grants[0].repo;
+    if (replace_channel(repo_, before, channel, key_)) return channel;
   }
-}
-
-Channel ChannelWriter::go_live(const ReleaseRef& release, Update update) {
-  return change([&](Channel& channel) {
-    channel.release = release;
-    if (update == Update::required) channel.required_sequence = channel.sequence;
-    if (channel.upcoming && channel.upcoming->release.version == release.version) channel.upcoming.reset();
-  });
-}
-
-Channel ChannelWriter::announce(const Upcoming& upcoming) {
-  return change([&](Channel& channel) {
-    if (channel.release.version.empty()) {
-      fail(Fault::invalid, "the channel '{}' has no live release yet; promote one before announcing the next", name_);
-    }
-    if (channel.release.version == upcoming.release.version) {
-      fail(Fault::invalid, "{} is live on '{}' already; announce another version", channel.release.version, name_);
-    }
-    channel.upcoming = upcoming;
-  });
-}
-
-Channel ChannelWriter::list_servers(const std::vector<GameServer>& servers) {
-  return change([&](Channel& channel) {
-    if (channel.release.version.empty()) {
-      fail(Fault::invalid, "the channel '{}' has no live release yet; publish one before listing its servers", name_);
-    }
-    channel.servers = servers;
-  });
 }
 
 }  // namespace sprout::ops

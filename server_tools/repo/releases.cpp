@@ -65,8 +65,7 @@ std::vector<StoredRelease> recent_releases(const Repo& repo, size_t count, const
   std::set<std::string> kept = {version};
   for (size_t i = 0; i < std::min(count, releases.size()); ++i) kept.insert(releases[i].ref.version);
   for (const Channel& channel : read_channels(repo)) {
-    kept.insert(channel.release.version);
-    if (channel.upcoming) kept.insert(channel.upcoming->release.version);
+    for (const ReleaseRef& named : named_releases(channel)) kept.insert(named.version);
   }
   std::erase_if(releases, [&](const StoredRelease& each) { return !kept.contains(each.ref.version); });
   return releases;

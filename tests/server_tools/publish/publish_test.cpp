@@ -62,7 +62,7 @@ TEST_F(Publish, RoundTripsOddFiles) {
   EXPECT_EQ(contents(published.stored), files);
   EXPECT_EQ(published.stored.release.files, 5U);
   EXPECT_EQ(published.stored.release.bytes, 1'000'001U);
-  EXPECT_EQ(live().release, published.stored.ref);
+  EXPECT_EQ(live().release.builds.at(0), published.stored.ref);
 }
 
 TEST_F(Publish, AnEmptyBuildIsARelease) { EXPECT_THAT(contents(publish().stored), IsEmpty()); }
@@ -106,7 +106,7 @@ TEST_F(Publish, TheSameVersionIsARepackOrAnError) {
   EXPECT_EQ(load_release(repo, "1").ref, second.stored.ref);
   folder.write("elsewhere/a", "other");
   EXPECT_THAT([&] { publish(); }, fails(Fault::invalid, "a release never changes"));
-  EXPECT_EQ(live().release, second.stored.ref);
+  EXPECT_EQ(live().release.builds.at(0), second.stored.ref);
 }
 
 TEST_F(Publish, SmallFilesShareADictionaryThatLaterReleasesKeep) {
@@ -154,7 +154,7 @@ TEST_F(Publish, StoppedAtAnyWriteItLeavesTheChannelWholeAndARerunFinishes) {
   bool stopped = true;
   uint64_t allowed = 0;
   for (; stopped; ++allowed) {
-    const ReleaseRef before = live().release;
+    const ReleaseRef before = live().release.builds.at(0);
     const std::string version = std::to_string(allowed + 1);
     write("a", noise(100'000, allowed));
     std::atomic<uint64_t> writes = 0;
@@ -165,11 +165,11 @@ TEST_F(Publish, StoppedAtAnyWriteItLeavesTheChannelWholeAndARerunFinishes) {
       publish(version, dying);
       stopped = false;
     } catch (const Error&) {
-      EXPECT_EQ(live().release, before);
+      EXPECT_EQ(live().release.builds.at(0), before);
       for (const std::string& name : repo.list("layouts")) EXPECT_EQ(contents(load_release(repo, name)).size(), 1U);
       publish(version);
     }
-    EXPECT_EQ(contents(load_release(repo, live().release)).at("a"), noise(100'000, allowed));
+    EXPECT_EQ(contents(load_release(repo, live().release.builds.at(0))).at("a"), noise(100'000, allowed));
   }
   EXPECT_GT(allowed, 6U);
 }

@@ -8,8 +8,17 @@ namespace {
 
 using test::fails;
 
+Offer offer(const std::string& version) { return {version, {{version}}}; }
+
 class Channels : public testing::Test, protected test::Studio {
  protected:
+  Channel promote(const std::string& version, Update update = Update::optional) {
+    return writer.change("promote", [&](Channel& channel) { go_live(channel, offer(version), update); });
+  }
+  Channel promote_at(const std::string& version, int64_t time) {
+    return writer.change("announce", [&](Channel& channel) { announce(channel, {offer(version), time}); });
+  }
+
   ChannelWriter writer{repo, "live", key};
 };
 
@@ -23,12 +32,15 @@ TEST_F(Channels, RacingWritersLoseNoSequenceNumber) {
       threads.emplace_back([&, i] {
         FolderRepo own(repo.address());
         ChannelWriter racer(own, "live", key);
-        for (size_t k = 0; k < kChanges; ++k) sequences[i * kChanges + k] = racer.go_live({"1"}, {}).sequence;
+        for (size_t k = 0; k < kChanges; ++k) {
+          sequences[i * kChanges + k] = racer.change("race", [](Channel& each) { each.release = offer("1"); }).sequence;
+        }
       });
     }
   }
   EXPECT_EQ(std::set(sequences.begin(), sequences.end()).size(), sequences.size());
   EXPECT_EQ(live().sequence, sequences.size());
+  EXPECT_EQ(read_history(repo, "live").size(), sequences.size());
   EXPECT_EQ(live().repo, establish_repo_id(repo));
 }
 
@@ -42,29 +54,29 @@ TEST_F(Channels, AStaleSwapChangesNothing) {
 }
 
 TEST_F(Channels, ARequiredUpdateIsCarriedForward) {
-  writer.go_live({"1"}, Update::optional);
-  writer.go_live({"2"}, Update::required);
-  writer.go_live({"1"}, Update::optional);
+  promote("1");
+  promote("2", Update::required);
+  promote("1");
   EXPECT_EQ(live().sequence, 3U);
   EXPECT_EQ(live().required_sequence, 2U);
   EXPECT_EQ(live().expires - live().issued, 365 * 24 * 3600);
 }
 
 TEST_F(Channels, AnAnnouncementStaysUntilThatVersionIsLive) {
-  EXPECT_THAT([&] { writer.announce({{"2"}}); }, fails(Fault::invalid, "no live release"));
-  writer.go_live({"1"}, Update::optional);
+  EXPECT_THAT([&] { promote_at("2", 0); }, fails(Fault::invalid, "no live release"));
+  promote("1");
   const int64_t tomorrow = unix_time() + 86'400;
-  EXPECT_EQ(writer.announce({{"2"}, tomorrow}).release.version, "1");
-  EXPECT_EQ(writer.go_live({"1.1"}, Update::optional).upcoming.value().live_at, tomorrow);
-  EXPECT_FALSE(writer.go_live({"2"}, Update::optional).upcoming);
+  EXPECT_EQ(promote_at("2", tomorrow).release.version, "1");
+  EXPECT_EQ(promote("1.1").upcoming.value().live_at, tomorrow);
+  EXPECT_FALSE(promote("2").upcoming);
 }
 
 TEST_F(Channels, AnAnnouncementWhoseTimeHasComeIsTheLiveRelease) {
-  writer.go_live({"1"}, Update::optional);
-  writer.announce({{"2"}, 99});
+  promote("1");
+  promote_at("2", 99);
   EXPECT_EQ(read_channels(repo).at(0).release.version, "2");
-  EXPECT_EQ(writer.announce({{"3"}, 99}).release.version, "2");
-  const Channel rolled_back = writer.go_live({"1"}, Update::optional);
+  EXPECT_EQ(promote_at("3", 99).release.version, "2");
+  const Channel rolled_back = promote("1");
   EXPECT_EQ(rolled_back.release.version, "1");
   EXPECT_FALSE(rolled_back.upcoming);
 }
@@ -82,13 +94,13 @@ TEST_F(Channels, PatchesStartFromAsManyReleasesAsAsked) {
 }
 
 TEST_F(Channels, RefusesOneThatThisKeyDidNotSign) {
-  writer.go_live({"1"}, Update::optional);
+  promote("1");
   EXPECT_THAT([&] { ChannelWriter(repo, "live", SigningKey::generate()); }, fails(Fault::untrusted, "another key"));
   const Bytes object = repo.read("channels/live").value();
   repo.write_once("channels/beta", object);
   EXPECT_THAT([&] { ChannelWriter(repo, "beta", key); }, fails(Fault::invalid, "a copy of 'live'"));
   repo.swap("channels/live", object, object + " ");
-  EXPECT_THAT([&] { writer.go_live({"2"}, Update::optional); }, fails(Fault::corrupt, "signature"));
+  EXPECT_THAT([&] { promote("2"); }, fails(Fault::corrupt, "signature"));
 }
 
 TEST_F(Channels, RecentReleasesIncludeWhatAChannelNames) {
