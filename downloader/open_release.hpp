@@ -3,12 +3,9 @@
 #include "core/format/pack_index.hpp"
 #include "core/install/pinned_release.hpp"
 #include "downloader/fetch/fetcher.hpp"
+#include "downloader/plan/release_steps.hpp"
 
 namespace sprout::downloader {
-
-// A long file's chunks are listed this many bytes at a time, and ordered some thousands at a time, to bound memory.
-inline constexpr uint64_t kSliceSize = 128'000'000;
-inline constexpr size_t kBatchChunks = 32'000;
 
 // A release that sproutd is working on: turns its chunks into orders. Thread-safe.
 class OpenRelease : public PinnedRelease {

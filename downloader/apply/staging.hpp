@@ -5,7 +5,7 @@
 #include "core/install/store_reader.hpp"
 #include "downloader/apply/local_chunks.hpp"
 #include "downloader/apply/site.hpp"
-#include "downloader/fetch/shelf.hpp"
+#include "downloader/plan/shelf.hpp"
 
 namespace sprout::downloader {
 

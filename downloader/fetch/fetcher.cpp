@@ -157,11 +157,8 @@ Sources Fetcher::sources(const Order& order, const std::set<Location>& failed_de
   static const DeltaCatalog no_deltas;
   const DeltaCatalog& catalog = order.deltas ? *order.deltas : no_deltas;
   if (order.all_deltas) {
-    Sources all;
-    for (const Delta& delta : catalog.deltas()) {
-      const bool helps = !std::ranges::all_of(delta.targets, [&](ShortHash target) { return reader.has(target); });
-      if (helps && usable(delta)) all.deltas.push_back(&delta);
-    }
+    Sources all = every_helpful_delta(
+        catalog, [&](ShortHash target) { return reader.has(target); }, usable);
     if (!all.deltas.empty()) return all;
   }
   std::vector<LocatedChunk> missing;

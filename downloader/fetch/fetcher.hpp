@@ -1,8 +1,8 @@
 #pragma once
 
 #include "downloader/fetch/downloads.hpp"
-#include "downloader/fetch/shelf.hpp"
 #include "downloader/plan/choose_sources.hpp"
+#include "downloader/plan/shelf.hpp"
 #include "downloader/store/store.hpp"
 
 namespace sprout::downloader {

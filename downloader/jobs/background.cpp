@@ -10,33 +10,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Rank kFillPages{Urgency::fill, Priority::boot};
 constexpr auto kCheckInterval = 5min;
 constexpr auto kFirstRetry = 1s;
 constexpr auto kLastRetry = 30s;
 
-void fill_stand_ins(ReleaseDownload& steps, const StoreReader& store) {
-  const ReleaseDownload::Pick selected = steps.selected(Depth::all);
-  const Manifest manifest = steps.release().manifest(steps.loader());
-  steps.fetch(
-      [&](const Entry& entry) -> std::optional<size_t> {
-        if (entry.level_count < 2 || !selected(entry) || is_present(store, manifest, entry)) return std::nullopt;
-        return entry.level_count - 1;
-      },
-      Urgency::fill);
-}
-
 void fill(Job& job, std::shared_ptr<OpenRelease> release, FillPolicy policy) {
-  ReleaseDownload steps(job, std::move(release), kFillPages);
+  ReleaseDownload steps(job, std::move(release), kFillPagesRank);
   steps.fetch_patch();
-  if (steps.release().layout().trees_in_boot_set) steps.fetch_trees();
-  steps.fetch(steps.staged(Stage::boot), {Urgency::predicted, Priority::high});
-  steps.fetch(steps.staged(Stage::predicted), {Urgency::predicted, Priority::normal});
-  if (policy != FillPolicy::all) return;
-  steps.fetch_trees();
-  fill_stand_ins(steps, job.install().store().reader());
-  if (!fits_quota(job.install(), steps.cost(steps.selected(Depth::fill)).disk)) return;
-  steps.fetch(steps.selected(Depth::fill), Urgency::fill);
+  steps.fill(policy,
+             [&](const ReleaseDownload::Pick& rest) { return fits_quota(job.install(), steps.cost(rest).disk); });
 }
 
 // The release in play first; then those that an update will want, so that it has nothing left to wait for.

@@ -9,13 +9,13 @@ namespace sprout::downloader {
 namespace {
 
 void download(ReleaseDownload& steps, Depth depth, const std::string& action) {
-  if (depth != Depth::boot || steps.release().layout().trees_in_boot_set) steps.fetch_trees();
   if (depth == Depth::boot) {
-    std::vector<LocatedChunk> boot_set = steps.staged(Stage::boot);
+    std::vector<LocatedChunk> boot_set = steps.boot_set();
     const Cost cost = steps.cost(boot_set);
     steps.announce(action, cost.download, cost.disk);
     return steps.fetch(std::move(boot_set), kCommandRank);
   }
+  steps.fetch_trees();
   const ReleaseDownload::Pick pick = steps.selected(depth);
   const Cost cost = steps.cost(pick);
   if (cost.missing > 0) {

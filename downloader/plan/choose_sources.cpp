@@ -73,4 +73,13 @@ Sources choose_sources(std::span<const LocatedChunk> missing, const DeltaCatalog
   return sources;
 }
 
+Sources every_helpful_delta(const DeltaCatalog& catalog, const std::function<bool(ShortHash)>& is_here,
+                            const std::function<bool(const Delta&)>& usable) {
+  Sources sources;
+  for (const Delta& delta : catalog.deltas()) {
+    if (!std::ranges::all_of(delta.targets, is_here) && usable(delta)) sources.deltas.push_back(&delta);
+  }
+  return sources;
+}
+
 }  // namespace sprout::downloader

@@ -34,5 +34,8 @@ struct Sources {
 // chunks.
 Sources choose_sources(std::span<const LocatedChunk> missing, const DeltaCatalog& catalog,
                        const std::function<bool(const Delta&)>& usable);
+// Each usable delta that rebuilds a chunk that is not here, whatever it costs.
+Sources every_helpful_delta(const DeltaCatalog& catalog, const std::function<bool(ShortHash)>& is_here,
+                            const std::function<bool(const Delta&)>& usable);
 
 }  // namespace sprout::downloader

@@ -21,9 +21,7 @@ mode_t type_of(os::FileKind kind) {
 // The finest level that is here, or else the quickest to fetch.
 size_t choose_level(const File& file) {
   if (const auto here = file.best_level()) return *here;
-  const Stat& stat = file.stat();
-  const size_t coarsest = stat.level_count - 1;
-  return stat.sizes[coarsest] < stat.sizes[0] - file.resident(0) ? coarsest : 0;
+  return quickest_level(std::span(file.stat().sizes).first(file.stat().level_count), file.resident(0));
 }
 
 uint64_t shown_size(const Stat& stat, size_t level) {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <map>
-#include <mutex>
-
+#include "core/install/mount_plan.hpp"
 #include "vfs/mount/patience.hpp"
 
 namespace sprout::vfs {
@@ -12,24 +10,14 @@ namespace sprout::vfs {
 // So such a read is declined once if it misses. Thread-safe.
 class ReadAhead {
  public:
-  enum class Need { certain, unknown };
+  using Need = ReadPlan::Need;
 
   // Fills `out` from a level, with zeros past its end. Returns false if it declines.
   bool read(const File& file, size_t level, uint64_t offset, std::span<char> out, Need need, Patience& patience,
             const Caller& caller);
 
  private:
-  struct Plan {
-    Range blocked;
-    Range next;  // empty unless the game reads in sequence
-  };
-
-  void note(Range range);
-  std::optional<Plan> plan_miss(Range range, Need need);
-
-  std::mutex mutex_;
-  std::map<uint64_t, uint64_t> declined_;  // end by begin
-  Range run_{0, 0};                        // the latest reads that adjoin
+  ReadPlan plan_;
 };
 
 }  // namespace sprout::vfs

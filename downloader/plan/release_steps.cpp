@@ -1,0 +1,182 @@
+#include "downloader/plan/release_steps.hpp"
+
+namespace sprout::downloader {
+namespace {
+
+constexpr size_t kBatchEntries = 50'000;
+
+}  // namespace
+
+void walk_bounded(const Release& release, const PageLoader& loader,
+                  const std::function<bool(const Manifest&, const Entry&)>& visit, const std::function<void()>& pause) {
+  for (std::optional<Bytes> from = Bytes(); from;) {
+    {
+      const Manifest manifest(release.manifest, release.lookup, loader);
+      size_t count = 0;
+      manifest.walk(
+          [&](const Entry& entry) {
+            if (++count > kBatchEntries || !visit(manifest, entry)) from = entry.key;
+            return !from;
+          },
+          *std::exchange(from, std::nullopt));
+    }
+    pause();
+  }
+}
+
+std::optional<Bytes> ReleaseSteps::page_if_here(const LocatedChunk& page) const try {
+  return has(page.chunk.hash) ? std::optional(read_page(page)) : std::nullopt;
+} catch (const PageMissing&) {  // it is damaged
+  return std::nullopt;
+}
+
+PageLoader ReleaseSteps::loader() {
+  return [this](const LocatedChunk& page) {
+    if (std::optional<Bytes> bytes = page_if_here(page)) return std::move(*bytes);
+    fetch_pages({page});
+    return read_page(page);
+  };
+}
+
+void ReleaseSteps::fetch_trees() {
+  // Level by level, each page alone would look cheaper than the delta that rebuilds them all.
+  fetch_page_deltas();
+  const auto fetch_level = [&](const std::vector<LocatedChunk>& pages) { fetch_pages(pages); };
+  Tree(document_.manifest, loader()).each_level("", fetch_level);
+  Tree(layout_.index, loader()).each_level("", fetch_level);
+}
+
+bool ReleaseSteps::is_present(const Manifest& manifest, const Entry& entry) const {
+  bool present = true;
+  manifest.each_chunk(entry, 0, kWholeFile, [&](uint64_t, const ChunkRef& chunk) { present &= has(chunk.hash); });
+  return present;
+}
+
+std::vector<LocatedChunk> ReleaseSteps::staged(Stage stage) {
+  PackIndex(layout_.index, loader())
+      .tree()
+      .each_level(PackIndex::staged_prefix(stage), [&](const std::vector<LocatedChunk>& pages) { fetch_pages(pages); });
+  // Each pass notes every page that it lacks, so that they come in one go for each level of the trees.
+  std::vector<LocatedChunk> lacking;
+  const PageLoader noting = [&](const LocatedChunk& page) {
+    std::optional<Bytes> bytes = page_if_here(page);
+    if (!bytes && (lacking.empty() || lacking.back() != page)) lacking.push_back(page);
+    return std::move(bytes).value_or(Bytes());
+  };
+  const Manifest manifest(document_.manifest, document_.lookup, noting);
+  const PackIndex index(layout_.index, noting);
+  std::vector<LocatedChunk> chunks;
+  const auto add = [&](const StagedItem& item) {
+    const std::optional<Entry> entry = manifest.resolve(item.path);
+    if (entry && item.use == Use::list) manifest.list(entry->path(), [](const Entry&) {});
+    if (!entry || item.level >= entry->level_count || (item.level > 0 && is_present(manifest, *entry))) return;
+    for (const Range& range : item.ranges) index.locate(manifest, *entry, item.level, range, chunks);
+  };
+  while (true) {
+    index.each_staged(stage, [&](const StagedItem& item) {
+      try {
+        add(item);
+      } catch (const Error&) {
+        if (lacking.empty()) throw;
+      }
+    });
+    if (lacking.empty()) return chunks;
+    chunks.clear();
+    fetch_pages(std::exchange(lacking, {}));
+  }
+}
+
+std::vector<LocatedChunk> ReleaseSteps::boot_set() {
+  if (layout_.trees_in_boot_set) fetch_trees();
+  return staged(Stage::boot);
+}
+
+void ReleaseSteps::each_batch(const Pick& pick, const std::function<void(std::vector<LocatedChunk>)>& visit) {
+  std::vector<LocatedChunk> batch;
+  std::unique_ptr<const PackIndex> index;
+  uint64_t offset = 0;
+  const auto add = [&](const Manifest& manifest, const Entry& entry) {
+    const std::optional<size_t> level = entry.kind == os::FileKind::file ? pick(entry) : std::nullopt;
+    while (level && offset < entry.levels[*level].size) {
+      if (batch.size() >= kBatchChunks) return false;
+      if (!index) index = std::make_unique<const PackIndex>(layout_.index, loader());
+      const size_t first = batch.size();
+      index->locate(manifest, entry, *level, {offset, offset + kSliceSize}, batch);
+      for (size_t i = first; i < batch.size(); ++i) offset += batch[i].chunk.size;
+    }
+    offset = 0;
+    return true;
+  };
+  walk_bounded(document_, loader(), add, [&] {
+    check_stop();
+    index.reset();
+    visit(std::exchange(batch, {}));
+  });
+}
+
+ReleaseSteps::Pick ReleaseSteps::selected(Depth depth) const {
+  return [depth, selection = Selection(document_, settings())](const Entry& entry) {
+    return selection.includes(entry, depth) ? std::optional<size_t>(0) : std::nullopt;
+  };
+}
+
+// Gathers the missing chunks across batches, so that an update's few scattered ones are planned together.
+ReleaseSteps::Counted ReleaseSteps::each_missing(const Pick& pick, Shelf* shelf,
+                                                 const std::function<void(std::vector<LocatedChunk>)>& visit) {
+  Counted counted;
+  std::vector<LocatedChunk> missing;
+  each_batch(pick, [&](const std::vector<LocatedChunk>& batch) {
+    for (const LocatedChunk& located : batch) {
+      const bool here = shelf != nullptr ? !shelf->lacks(located.chunk.hash) : has(located.chunk.hash);
+      if (!here) missing.push_back(located);
+      counted.size += located.chunk.size;
+      counted.missing += here ? 0 : located.chunk.size;
+    }
+    if (missing.size() >= kBatchChunks) visit(std::exchange(missing, {}));
+  });
+  if (!missing.empty()) visit(std::move(missing));
+  return counted;
+}
+
+void ReleaseSteps::fetch(std::vector<LocatedChunk> chunks, Rank rank, Shelf* shelf) {
+  if (!chunks.empty()) fetch_chunks(std::move(chunks), rank, shelf);
+}
+
+void ReleaseSteps::fetch(const Pick& pick, Urgency urgency, Shelf* shelf) {
+  std::set<Priority> left = {Priority::boot};  // the first pass finds out which others there are
+  while (!left.empty()) {
+    const Priority priority = *left.begin();
+    each_missing(
+        [&](const Entry& entry) {
+          if (entry.priority > priority) left.insert(entry.priority);
+          return entry.priority == priority ? pick(entry) : std::nullopt;
+        },
+        shelf,
+        [&](std::vector<LocatedChunk> missing) {
+          fetch(std::move(missing), {urgency, priority}, shelf);
+        });
+    left.erase(priority);
+  }
+}
+
+void ReleaseSteps::fill_stand_ins() {
+  const Pick real = selected(Depth::all);
+  const Manifest manifest(document_.manifest, document_.lookup, loader());
+  fetch(
+      [&](const Entry& entry) -> std::optional<size_t> {
+        if (entry.level_count < 2 || !real(entry) || is_present(manifest, entry)) return std::nullopt;
+        return entry.level_count - 1;
+      },
+      Urgency::fill);
+}
+
+void ReleaseSteps::fill(FillPolicy policy, const std::function<bool(const Pick&)>& fits) {
+  fetch(boot_set(), {Urgency::predicted, Priority::high});
+  fetch(staged(Stage::predicted), {Urgency::predicted, Priority::normal});
+  if (policy != FillPolicy::all) return;
+  fetch_trees();
+  fill_stand_ins();
+  if (const Pick rest = selected(Depth::fill); fits(rest)) fetch(rest, Urgency::fill);
+}
+
+}  // namespace sprout::downloader
