@@ -17,7 +17,7 @@ constexpr std::string_view kSignatureLabel = "\ned25519 ";
 }  // namespace
 
 SPROUT_JSON(Offer, version, builds, notes)
-SPROUT_JSON(Upcoming, release, live_at)
+SPROUT_JSON(Upcoming, release, live_at, share)
 SPROUT_JSON(Rollout, release, share, halted, earlier)
 // clang-format off
 SPROUT_JSON(Channel, repo, name, sequence, issued, expires, lifetime, change, grants,

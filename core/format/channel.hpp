@@ -18,16 +18,17 @@ struct Offer {
   bool operator==(const Offer&) const = default;
 };
 
+inline constexpr uint32_t kEveryone = 10'000;
+
 // A version that is announced, and may be downloaded before it is live.
 struct Upcoming {
   Offer release;
-  int64_t live_at = 0;  // seconds since 1970; 0 while no time is set
+  int64_t live_at = 0;         // seconds since 1970; 0 while no time is set
+  uint32_t share = kEveryone;  // of the rollout that starts then
 
   // A sealed one waits for its key, whatever the time.
   bool is_due(int64_t now) const { return live_at != 0 && live_at <= now && !release.is_sealed(); }
 };
-
-inline constexpr uint32_t kEveryone = 10'000;
 
 // A version that is live for a share of the installs. An install that has it keeps it.
 struct Rollout {

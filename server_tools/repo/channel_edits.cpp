@@ -32,8 +32,8 @@ void require_live(const Channel& channel) {
 
 void settle(Channel& channel, int64_t now) {
   if (!channel.upcoming || !channel.upcoming->is_due(now)) return;
-  const Offer due = channel.upcoming->release;
-  go_live(channel, due, Update::optional);
+  const Upcoming due = *channel.upcoming;
+  roll_out(channel, due.release, due.share);
 }
 
 void go_live(Channel& channel, const Offer& offer, Update update) {
@@ -69,13 +69,11 @@ void halt(Channel& channel) {
 }
 
 void roll_back(Channel& channel, const Offer& good) {
-  std::optional<Upcoming> upcoming = std::exchange(channel.upcoming, std::nullopt);
   for (const Offer* bad : offers(channel)) {
-    if (upcoming && upcoming->release.version == bad->version) upcoming.reset();
     std::erase(channel.withdrawn, bad->version);
     channel.withdrawn.push_back(bad->version);
   }
-  channel.upcoming = std::move(upcoming);
+  channel.upcoming.reset();
   channel.rollout.reset();
   go_live(channel, good, Update::optional);
   while (channel.withdrawn.size() > kMaxWithdrawn) channel.withdrawn.erase(channel.withdrawn.begin());

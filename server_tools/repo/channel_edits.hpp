@@ -17,7 +17,7 @@ void announce(Channel& channel, const Upcoming& upcoming);
 // Starts, raises or resumes a rollout. `share` is out of kEveryone.
 void roll_out(Channel& channel, const Offer& offer, uint32_t share);
 void halt(Channel& channel);
-// Makes `good` live for everyone, and withdraws every other version that is live for anyone.
+// Makes `good` live for everyone, and withdraws every other version that the channel names.
 void roll_back(Channel& channel, const Offer& good);
 
 }  // namespace sprout::ops

@@ -52,7 +52,7 @@ std::vector<Channel> read_history(const Repo& repo, const std::string& name, int
   std::vector<Channel> states = {current.channel};
   each_in_history(repo, name, std::nullopt, [&](SignedChannel stored) {
     if (states.back().issued < since) return false;
-    if (stored.root == current.root && place_of(stored.channel) < place_of(current.channel)) {
+    if (stored.first_root == current.first_root && place_of(stored.channel) < place_of(current.channel)) {
       states.push_back(std::move(stored.channel));
     }
     return true;

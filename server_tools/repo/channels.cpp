@@ -34,7 +34,8 @@ SignedChannel open_signed(ByteView object, const std::string& name, const std::s
     fail(Fault::invalid, "{} is a copy of '{}', which players refuse; delete it first", what, claimed.name);
   }
   Trust trust{.keys = {first_root(envelope, claimed)}};
-  return {open_channel(envelope, name, trust), first_root(envelope, claimed), envelope.key};
+  Channel channel = open_channel(envelope, name, trust);
+  return {std::move(channel), trust.keys.back(), envelope.key, trust.keys.front()};
 }
 
 SignedChannel read_channel(const Repo& repo, const std::string& name) {
@@ -81,12 +82,12 @@ ChannelWriter::ChannelWriter(Repo& repo, std::string name, SigningKey key)
 Channel ChannelWriter::read() const { return starting_point(repo_.read(channel_object(name_))); }
 
 Channel ChannelWriter::starting_point(const std::optional<Bytes>& object) const {
-  SignedChannel stored{{.name = name_}, key_.public_key(), key_.public_key()};
+  SignedChannel stored{{.name = name_}, {}, key_.public_key()};
   if (object) stored = open_signed(*object, name_, repo_.address());
   // A channel that was deleted, or put back from a backup, goes on from the last number that its players may have seen.
   each_in_history(repo_, name_, object ? std::optional(place_of(stored.channel)) : std::nullopt,
                   [&](SignedChannel newer) {
-                    if (object ? newer.root != stored.root : !may_sign(key_, newer)) return true;
+                    if (object ? newer.first_root != stored.first_root : !may_sign(key_, newer)) return true;
                     stored = std::move(newer);
                     return false;
                   });

@@ -9,8 +9,9 @@ namespace sprout::ops {
 // A channel whose signature and grants agree with each other. Nothing here says whose they are.
 struct SignedChannel {
   Channel channel;  // as signed; settle() gives it as players see it now
-  PublicKey root;   // the first root key: what an installer is to trust
+  PublicKey root;   // today's root key: what an installer is to trust
   PublicKey signer;
+  PublicKey first_root;
 };
 
 SignedChannel open_signed(ByteView object, const std::string& name, const std::string& where);
