@@ -40,6 +40,8 @@ struct StandInRule {
 
 // A file's stand-ins, finest first. `previous` is always alone.
 using Ladder = std::vector<StandInRule>;
+// What a word such as "smaller-image" or "none" stands for, if it is one.
+std::optional<Ladder> named_ladder(std::string_view name);
 
 struct Rule {
   std::string origin;  // "file:line", for messages

@@ -35,12 +35,12 @@ const std::array<Dial, 3>& dials() {
   return all;
 }
 
+// The first few in the order of Kind.
+constexpr auto kNames = std::to_array<std::string_view>(
+    {"smaller-image", "blurred-image", "low-rate-audio", "silence", "simpler-mesh", "placeholder", "previous", "none"});
+
 Ladder read_kind(const Setting& setting) {
-  constexpr std::array kKinds = {Kind::smaller_image, Kind::blurred_image, Kind::low_rate_audio, Kind::silence,
-                                 Kind::simpler_mesh,  Kind::placeholder,   Kind::previous};
-  const size_t index = setting.choice({"smaller-image", "blurred-image", "low-rate-audio", "silence", "simpler-mesh",
-                                       "placeholder", "previous", "none"});
-  return index < kKinds.size() ? Ladder{{.kind = kKinds.at(index)}} : Ladder();
+  return named_ladder(kNames.at(setting.choice({kNames.begin(), kNames.end()}))).value_or(Ladder());
 }
 
 Ladder read_files(const Setting& setting, Kind kind) {
@@ -111,6 +111,13 @@ bool is_finer(const StandInRule& rule, const StandInRule& than) {
 }
 
 }  // namespace
+
+std::optional<Ladder> named_ladder(std::string_view name) {
+  if (name == "none") return Ladder();
+  if (name == "previous") return Ladder{{.kind = Kind::previous}};
+  const auto index = static_cast<size_t>(std::ranges::find(kNames, name) - kNames.begin());
+  return index < kNames.size() ? std::optional(Ladder{{.kind = static_cast<Kind>(index)}}) : std::nullopt;
+}
 
 void check_fields(const Setting& setting) {
   if (const auto objection = field_objection(setting.path())) setting.refuse("{}", *objection);

@@ -49,10 +49,19 @@ void append_sortable(Bytes& key, uint64_t number) {
 
 Bytes list_prefix(ByteView name) { return Bytes(1, kTies).append(name).append(1, '\0'); }
 
+using TieLists = std::map<std::string_view, const TieList*>;
+
+void gather_lists(const TieList* list, TieLists& lists) {
+  if (list == nullptr || !lists.emplace(list->name, list).second) return;
+  for (const auto& inner : list->lists) gather_lists(inner.get(), lists);
+}
+
 void write_list(TreeWriter& out, const TieList& list) {
+  std::vector<std::string> items = list.paths;
+  for (const auto& inner : list.lists) items.push_back('/' + inner->name);
   BinaryWriter part;
-  for (size_t i = 0, number = 0; i < list.paths.size(); ++i) {
-    if (part.counted(list.paths[i]).view().size() < kListPartSize && i + 1 < list.paths.size()) continue;
+  for (size_t i = 0, number = 0; i < items.size(); ++i) {
+    if (part.counted(items[i]).view().size() < kListPartSize && i + 1 < items.size()) continue;
     Bytes key = list_prefix(list.name);
     append_sortable(key, number++);
     out.add(key, part.take());
@@ -266,13 +275,11 @@ void each_draft_extent(std::span<const EntryDraft> entries, Lookup lookup, const
 }
 
 void write_manifest(TreeWriter& out, std::span<const EntryDraft> entries, Lookup lookup) {
-  std::map<std::string_view, const TieList*> lists;
+  TieLists lists;
   for (const EntryDraft& entry : entries) {
     const Bytes key = entry_key(entry.path, lookup);
     out.add(key, encode(entry, key));
-    for (const TieList* list : {entry.needs.get(), entry.group.get()}) {
-      if (list != nullptr) lists.emplace(list->name, list);
-    }
+    for (const TieList* list : {entry.needs.get(), entry.group.get()}) gather_lists(list, lists);
   }
   for (const auto& [name, list] : lists) write_list(out, *list);
   each_draft_extent(entries, lookup, [&](ByteView key, const LevelDraft& level, std::span<const ChunkRef> chunks) {

@@ -99,7 +99,8 @@ class Manifest {
     each_extent(entry, level, range, std::cref(visit_extent));
   }
   std::vector<ChunkRef> chunks(const Entry& entry, size_t level = 0) const;
-  // Visits the paths of an entry's `needs` or `group`. Returns false as soon as `visit` does.
+  // Visits the items of an entry's `needs` or `group`: each a path, or a slash and the name of another list.
+  // Returns false as soon as `visit` does.
   bool each_listed(ByteView list, const std::function<bool(std::string_view)>& visit) const;
 
   // Every chunk of every level that the pages at hand name, whether or not their entries' pages are.
@@ -124,8 +125,9 @@ struct LevelDraft {
 
 // Stored once, however many entries share it.
 struct TieList {
-  std::string name;                // unique in the manifest
-  std::vector<std::string> paths;  // of files
+  std::string name;                                   // unique in the manifest
+  std::vector<std::string> paths;                     // of files
+  std::vector<std::shared_ptr<const TieList>> lists;  // whose files count too; never in a group
 };
 
 struct EntryDraft {

@@ -31,20 +31,21 @@ void TieWalk::noting_pages(const Step& step) {
 bool TieWalk::from(const Entry& entry, const std::function<bool(const Entry&)>& visit) {
   std::deque<ByteView> lists;
   bool going = true;
+  const auto queue = [&](ByteView list) {
+    if (!list.empty() && lists_.insert(list).second) lists.push_back(list);
+  };
   const auto take = [&](const Entry& file) {
     if (!files_.insert(file.key).second) return;
-    for (const ByteView list : {file.group, file.needs}) {
-      if (!list.empty() && lists_.insert(list).second) lists.push_back(list);
-    }
+    for (const ByteView list : {file.group, file.needs}) queue(list);
     going = visit(file);
   };
-  const auto take_path = [&](std::string_view path) {
-    noting_pages([&] { take(tied_file(manifest_, path)); });
+  const auto take_item = [&](std::string_view item) {
+    item.starts_with('/') ? queue(item.substr(1)) : noting_pages([&] { take(tied_file(manifest_, item)); });
     return going;
   };
   noting_pages([&] { take(entry); });
   for (; going && !lists.empty(); lists.pop_front()) {
-    noting_pages([&] { manifest_.each_listed(lists.front(), take_path); });
+    noting_pages([&] { manifest_.each_listed(lists.front(), take_item); });
   }
   return going;
 }
