@@ -165,12 +165,24 @@ std::string Client::call(Request request, Deadline deadline, const std::stop_tok
   return std::move(reply.text);
 }
 
-void Client::post(Request request, Handler handler) {
+uint64_t Client::post(Request request, Handler handler) {
   const Lock lock(mutex_);
-  submit(std::move(request), std::move(handler));
+  const uint64_t id = submit(std::move(request), std::move(handler));
   ++posts_;
   if (!std::exchange(poster_started_, true))
     poster_ = std::jthread([this](const std::stop_token& stop) { serve_posts(stop); });
+  changed_.notify_all();
+  return id;
+}
+
+void Client::cancel(uint64_t id) {
+  const Lock lock(mutex_);
+  if (!open_.contains(id)) return;
+  if (link_) {
+    link_->mailbox.send(encode(Request{.id = id, .kind = Request::Kind::cancel}));
+    link_->connection->interrupt();
+  }
+  deliver(Reply::failure(id, Error(Fault::cancelled, "the request was cancelled")));
   changed_.notify_all();
 }
 

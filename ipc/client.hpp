@@ -28,7 +28,9 @@ class Client {
   std::string call(Request request, Deadline deadline = {}, const std::stop_token& cancel = {},
                    const Handler& interim = {});
   // Returns at once; `handler` runs on a thread of the Client's.
-  void post(Request request, Handler handler);
+  uint64_t post(Request request, Handler handler);
+  // Ends a posted request with Fault::cancelled, unless it has ended.
+  void cancel(uint64_t id);
   // Reads the gauges, if connected.
   void with_gauges(const std::function<void(const Gauges&)>& read);
 

@@ -20,7 +20,7 @@ BinaryReader open(ByteView message) {
 Bytes encode(const Request& request) {
   BinaryWriter out;
   out.fixed(kProtocol).varint(request.id).fixed(request.kind).fixed(request.layout);
-  out.fixed(request.urgency).fixed(request.priority).varint(request.level);
+  out.fixed(request.urgency).fixed(request.priority).fixed(request.precedence).varint(request.level);
   out.varint(request.range.begin).varint(request.range.end).counted(request.text).varint(request.with_ties ? 1 : 0);
   if (request.kind == Request::Kind::page) {
     write_chunk_ref(out, request.page.chunk);
@@ -36,6 +36,7 @@ Request decode_request(ByteView message) {
                   .layout = in.fixed<Hash>(),
                   .urgency = in.at_most(Urgency::fill),
                   .priority = in.at_most(Priority::on_demand),
+                  .precedence = in.fixed<int16_t>(),
                   .level = in.at_most(kMaxLevels - 1),
                   .range = {in.varint(), in.varint()},
                   .text = std::string(in.counted()),

@@ -23,6 +23,7 @@ struct Request {
   Hash layout;  // of the release that the client reads, which may no longer be current
   Urgency urgency = Urgency::blocked;
   Priority priority = Priority::normal;
+  int16_t precedence = 0;  // higher goes first within the priority
   size_t level = 0;
   Range range;
   LocatedChunk page;

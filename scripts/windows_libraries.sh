@@ -171,6 +171,8 @@ second_table() {
     -DSPDLOG_BUILD_{EXAMPLE,TESTS}=OFF
   library x86_64 sqlite3 with_sqlite -DSQLITE_OMIT_LOAD_EXTENSION
   library x86_64 xz-utils with_xz
+  library x86_64 libsdl2 with_cmake . -DSDL_STATIC=ON -DCMAKE_C_FLAGS_RELEASE='-O1 -DNDEBUG -ffunction-sections' \
+    -DSDL_{SHARED,TEST,AUDIO,JOYSTICK,HAPTIC,HIDAPI,SENSOR,POWER,VULKAN,OPENGLES}=OFF
   library x86_64 cpp-httplib with_cmake . -DHTTPLIB_COMPILE=ON -DHTTPLIB_USE_{OPENSSL,ZLIB,BROTLI}_IF_AVAILABLE=OFF
   library x86_64 libjpeg-turbo with_jpeg -DREQUIRE_SIMD=ON -D{ENABLE_SHARED,WITH_TURBOJPEG}=OFF
   library x86_64 googletest with_cmake .

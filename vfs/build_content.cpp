@@ -49,9 +49,10 @@ class BuildFile final : public File {
 
   void require(size_t level, const Wait&) const override { resident(level); }
 
-  void prefetch(size_t level, Range, Priority, Arrival arrival) const override {
+  Withdraw prefetch(size_t level, Range, Importance, Arrival arrival) const override {
     resident(level);
     if (arrival) arrival(nullptr);
+    return {};
   }
 
  private:

@@ -51,6 +51,17 @@ struct View {
 // Called once, on a thread of the library's or the caller's own: with null when the bytes are here.
 using Arrival = std::function<void(const Error*)>;
 
+// Takes back a prefetch, whose Arrival then gets Fault::cancelled. Empty if there is nothing to take back.
+using Withdraw = std::function<void()>;
+
+// A prefetch's place in the queue. A better priority interrupts a download; a higher precedence only goes next.
+struct Importance {
+  Importance(Priority of, int16_t within = 0) : priority(of), precedence(within) {}
+
+  Priority priority;
+  int16_t precedence;
+};
+
 // An open file. It must not outlive its Content.
 class File {
  public:
@@ -67,8 +78,8 @@ class File {
   virtual uint64_t resident(size_t level) const = 0;
   // Waits until the whole level is here, for all of the file's group.
   virtual void require(size_t level, const Wait& wait) const = 0;
-  // Asks for bytes without waiting. Stand-ins go before real files; then by priority, and newest first.
-  virtual void prefetch(size_t level, Range range, Priority priority, Arrival arrival) const = 0;
+  // Asks for bytes without waiting. Coarsest stand-ins go first; then by importance, and newest first.
+  virtual Withdraw prefetch(size_t level, Range range, Importance importance, Arrival arrival) const = 0;
 
   // The finest level that is wholly here, for all of the file's group. Never waits.
   virtual std::optional<size_t> best_level() const {
@@ -110,6 +121,8 @@ class Content {
 
   // Asks for every file at or below `path` that has the tag; an empty tag means any.
   virtual void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const = 0;
+  // Asks for the next page that a lookup of `path` lacks. False, with no call to `arrival`, if it lacks none.
+  virtual bool prefetch_name(std::string_view /*path*/, const Arrival& /*arrival*/) const { return false; }
   virtual Transfers transfers() const = 0;
   virtual ReleaseInfo release() const = 0;
   virtual Lookup lookup_style() const = 0;

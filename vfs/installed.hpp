@@ -66,7 +66,7 @@ class InstalledFile final : public File {
   View view(size_t level, Range range, const Wait& wait) const override;
   uint64_t resident(size_t level) const override;
   void require(size_t level, const Wait& wait) const override;
-  void prefetch(size_t level, Range range, Priority priority, Arrival arrival) const override;
+  Withdraw prefetch(size_t level, Range range, Importance importance, Arrival arrival) const override;
 
  private:
   LevelSource source(size_t level) const;

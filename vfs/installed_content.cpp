@@ -64,9 +64,18 @@ class InstalledContent final : public Content {
            .text = std::string(path)},
           [&client, request = job_request(job), handler = to_handler(std::move(arrival))](const ipc::Reply& reply) {
             const bool no_file = reply.kind == ipc::Reply::Kind::failed && reply.fault == Fault::not_found;
-            no_file ? client.post(request, handler) : handler(reply);
+            no_file ? void(client.post(request, handler)) : handler(reply);
           });
     }
+  }
+
+  bool prefetch_name(std::string_view path, const Arrival& arrival) const override try {
+    release_.manifest.resolve(path);
+    return false;
+  } catch (const PageMissing& missing) {
+    client_->post({.kind = ipc::Request::Kind::page, .layout = installed_.ref.layout, .page = missing.page()},
+                  to_handler(arrival));
+    return true;
   }
 
   Transfers transfers() const override {

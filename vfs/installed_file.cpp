@@ -135,15 +135,17 @@ void InstalledFile::require(size_t level, const Wait& wait) const {
   each_chunk(level, kWholeFile, wait, [&](uint64_t, const ChunkRef& chunk) { return store_.has(chunk.hash); });
 }
 
-void InstalledFile::prefetch(size_t level, Range range, Priority priority, Arrival arrival) const {
+Withdraw InstalledFile::prefetch(size_t level, Range range, Importance importance, Arrival arrival) const {
   if (is_here(store_, source(level), range)) {
     if (arrival) arrival(nullptr);
-    return;
+    return {};
   }
   ipc::Request request = range_request(source(level), range);
-  request.urgency = level > 0 ? ipc::Urgency::stand_in : ipc::Urgency::wanted;
-  request.priority = priority;
-  client_.post(std::move(request), to_handler(std::move(arrival)));
+  request.urgency = level > 0 && level + 1 == stat_.level_count ? ipc::Urgency::stand_in : ipc::Urgency::wanted;
+  request.priority = importance.priority;
+  request.precedence = importance.precedence;
+  return
+      [&client = client_, id = client_.post(std::move(request), to_handler(std::move(arrival)))] { client.cancel(id); };
 }
 
 }  // namespace sprout::vfs

@@ -73,8 +73,8 @@ class RecordedFile final : public File {
     file_->require(level, wait);
   }
 
-  void prefetch(size_t level, Range range, Priority priority, Arrival arrival) const override {
-    file_->prefetch(level, range, priority, std::move(arrival));
+  Withdraw prefetch(size_t level, Range range, Importance importance, Arrival arrival) const override {
+    return file_->prefetch(level, range, importance, std::move(arrival));
   }
 
  private:
@@ -109,6 +109,10 @@ class RecordedContent final : public Content {
 
   void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const override {
     content_->prefetch(path, tag, priority, std::move(arrival));
+  }
+
+  bool prefetch_name(std::string_view path, const Arrival& arrival) const override {
+    return content_->prefetch_name(path, arrival);
   }
 
   Transfers transfers() const override { return content_->transfers(); }

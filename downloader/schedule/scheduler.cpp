@@ -30,7 +30,8 @@ bool are_near(const Location& before, const Location& after) {
 // A short blocked read goes before a long one. What a game asked for last is nearest to what it shows now.
 int64_t turn_of(WantId id, Rank rank, size_t pieces) {
   if (is_blocked(rank)) return static_cast<int64_t>(pieces);
-  return static_cast<int64_t>(id) * (is_asked_for(rank) ? -1 : 1);
+  constexpr int64_t kAboveAnyId = int64_t{1} << 47;
+  return static_cast<int64_t>(id) * (is_asked_for(rank) ? -1 : 1) - rank.precedence * kAboveAnyId;
 }
 
 }  // namespace
@@ -152,7 +153,10 @@ std::vector<Location> Scheduler::merge_around(Pieces::iterator first, WantId id,
   const auto joins = [&](const Pieces::value_type& piece, bool ahead) {
     if (piece.second.transfer != 0) return false;
     if (ahead && std::ranges::count(piece.second.wants, id) > 0) return true;
-    return best_rank(piece.second) <= rank && (borrowed += piece.first.wire_size) <= allowance;
+    const auto keeps_up = [&](WantId other) { return wants_.at(other).rank.precedence >= rank.precedence; };
+    // One that is meant to wait rides along only where it costs less than its own request would.
+    const uint64_t most = std::ranges::any_of(piece.second.wants, keeps_up) ? allowance : meter_.bytes_in(kUnnoticed);
+    return best_rank(piece.second) <= rank && (borrowed += piece.first.wire_size) <= most;
   };
   std::deque<Location> run = {first->first};
   for (auto next = std::next(first); next != pieces_.end() && are_near(run.back(), next->first) &&

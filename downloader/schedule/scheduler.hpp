@@ -18,8 +18,12 @@ using TransferId = uint64_t;
 struct Rank {
   Urgency urgency = Urgency::fill;
   Priority priority = Priority::normal;
+  int16_t precedence = 0;  // higher goes first among equal ranks, and interrupts nothing
 
-  auto operator<=>(const Rank&) const = default;
+  auto operator<=>(const Rank& other) const {
+    return std::tie(urgency, priority) <=> std::tie(other.urgency, other.priority);
+  }
+  bool operator==(const Rank& other) const { return std::is_eq(*this <=> other); }
 };
 
 // One range request, for pieces (chunks or deltas) that ascend in one pack with only small gaps between them.

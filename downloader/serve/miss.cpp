@@ -3,7 +3,7 @@
 namespace sprout::downloader {
 
 MissStep next_step(const Reading& reading, const ipc::Request& request) {
-  const Rank rank{request.urgency, request.priority};
+  const Rank rank{request.urgency, request.priority, request.precedence};
   if (request.kind == ipc::Request::Kind::page) return {reading.release->order_pages({request.page}, rank)};
   try {
     const std::optional<Entry> entry = reading.manifest.find(request.text);

@@ -16,7 +16,7 @@ class BootFiller {
       : choice_(choice),
         table_(table),
         manifest_(choice.manifest.root(), choice.build.lookup, choice.manifest.loader(&pages_)),
-        paged_(!trees_fit(with_index(choice.manifest.root().wire_size), choice.budget)),
+        paged_(!choice.trees_fit(with_index(choice.manifest.root().wire_size))),
         spent_(choice.documents) {
     if (!paged_) pages_ = choice.manifest.root().wire_size;
     for (const Chunk* dictionary : table.dictionaries()) spent_ += dictionary->wire_size;

@@ -9,9 +9,6 @@ namespace sprout::ops {
 // The part of boot_budget that is kept for sprout and sproutd.
 inline constexpr uint64_t kProgramsAllowance = 6'000'000;
 
-// The trees go in whole if they take at most a tenth of the budget.
-inline bool trees_fit(uint64_t wire_size, uint64_t budget) { return wire_size <= budget / 10; }
-
 struct BootPiece {
   Piece piece;
   uint64_t wire_size = 0;  // of the chunks that no earlier piece holds
@@ -22,6 +19,10 @@ struct BootChoice {
   const TreeDraft& manifest;
   uint64_t budget = 0;
   uint64_t documents = 0;  // what is kept for them
+  bool traced = false;
+
+  // Whether the trees go in whole. Without traces nothing tells which pages play needs, so they may take more.
+  bool trees_fit(uint64_t wire_size) const { return wire_size <= budget / (traced ? 10 : 3); }
 };
 
 // Takes the needed candidates, and then the others in order while they fit. The index does not exist yet, so its size

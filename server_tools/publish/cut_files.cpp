@@ -2,6 +2,7 @@
 
 #include "core/codec/chunker.hpp"
 #include "core/crypto/sha256.hpp"
+#include "core/format/paged.hpp"
 #include "core/progress.hpp"
 #include "server_tools/publish/batches.hpp"
 #include "server_tools/publish/programs.hpp"
@@ -26,6 +27,16 @@ struct Cut {
   uint64_t checksum = 0;
 };
 
+// Where chunks must end, in a file whose parts are read one at a time. Damaged files are cut like any other.
+std::vector<uint64_t> fixed_cuts(const os::File& file, uint64_t file_size, ByteView head) try {
+  Bytes table(std::min<uint64_t>(PageTable::size_from(head), file_size), '\0');
+  if (table.empty()) return {};
+  file.read_at(0, table);
+  return PageTable(table, file_size).cuts();
+} catch (const Error&) {
+  return {};
+}
+
 class FileCutter {
  public:
   FileCutter(Build& build, ChunkTable& table, const SigningKey& key) : build_(build), table_(table), key_(key) {}
@@ -36,14 +47,22 @@ class FileCutter {
     const os::File file(build_.path_of(section.entry), os::Open::read);
     const uint64_t file_size = build_.sources[section.entry].info.size;
     std::vector<Cut> cuts;
+    std::vector<uint64_t> fixed;
+    if (std::array<char, PageTable::kHeadSize> head{}; section.range.begin > 0)
+      fixed = fixed_cuts(file, file_size, {head.data(), file.read_at(0, head)});
     for (uint64_t offset = section.range.begin; offset < section.range.end;) {
       const uint64_t stop = std::min(section.range.end, offset + kReadSize);
       const auto size = static_cast<size_t>(std::min(file_size, stop + kLargestChunk) - offset);
       if (file.read_at(offset, std::span(buffer).first(size)) != size) build_.fail_changed(section.entry);
       ByteView rest(buffer.data(), size);
-      if (offset == 0) inspect_head(section.entry, rest);
+      if (offset == 0) {
+        inspect_head(section.entry, rest);
+        fixed = fixed_cuts(file, file_size, rest);
+      }
       while (offset < stop) {
-        const ByteView chunk = rest.substr(0, first_chunk_size(rest));
+        const auto next_fixed = std::ranges::upper_bound(fixed, offset);
+        const ByteView part = next_fixed == fixed.end() ? rest : rest.substr(0, *next_fixed - offset);
+        const ByteView chunk = rest.substr(0, first_chunk_size(part));
         cuts.push_back({{sha256(chunk), static_cast<uint32_t>(chunk.size())}, offset, checksum(chunk)});
         rest.remove_prefix(chunk.size());
         offset += chunk.size();

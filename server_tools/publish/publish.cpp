@@ -114,7 +114,7 @@ class Publisher {
 
     const uint64_t documents = kChannelSize + release_text_.size() + kLayoutSize + kPatchRefSize * patch_bases().size();
     const BootChoice choice{build_, manifest, config_.boot_budget - std::min(config_.boot_budget, kProgramsAllowance),
-                            documents};
+                            documents, traced.has_value()};
     std::vector<BootPiece> boot = choose_boot_set(choice, boot_candidates(build_, config_, traced), table_);
     establish_repo_id(repo_);
     write_packs(build_, boot, traced, table_, packs_);

@@ -88,17 +88,17 @@ bool drop_last(std::vector<BootPiece>& boot, uint64_t excess, const Staging& sta
 
 Staging stage_release(const BootChoice& choice, std::vector<BootPiece>& boot, const std::optional<TracedUse>& traced,
                       ChunkTable& table) {
-  bool trees_whole = trees_fit(choice.manifest.root().wire_size, choice.budget);
+  bool trees_whole = choice.trees_fit(choice.manifest.root().wire_size);
   // The margin grows, as each round writes the index again.
   for (uint64_t margin = choice.budget / 2000;;) {
     Staging staging = stage(choice, boot, traced, table, trees_whole);
     const uint64_t total = choice.documents + staging.page_size + staging.chunk_size;
-    if (trees_whole && !trees_fit(staging.page_size, choice.budget)) {
-      trees_whole = false;
-    } else if (total <= choice.budget || !drop_last(boot, total - choice.budget + margin, staging)) {
-      return staging;
-    } else {
+    const bool trees_fit = !trees_whole || choice.trees_fit(staging.page_size);
+    if (trees_fit && total <= choice.budget) return staging;
+    if (trees_fit && drop_last(boot, total - choice.budget + margin, staging)) {
       margin *= 4;
+    } else if (!std::exchange(trees_whole, false)) {
+      return staging;
     }
   }
 }

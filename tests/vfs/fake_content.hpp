@@ -111,8 +111,9 @@ class FakeContent final : public vfs::Content {
       return owner_.with([&](State& state) { return state.levels.at(path_).at(level).here ? stat_.sizes[level] : 0; });
     }
 
-    void prefetch(size_t level, Range range, Priority, vfs::Arrival) const override {
+    vfs::Withdraw prefetch(size_t level, Range range, vfs::Importance, vfs::Arrival) const override {
       owner_.with([&](State& state) { state.prefetched.push_back({path_, level, range}); });
+      return {};
     }
 
    private:
