@@ -21,7 +21,7 @@ SPROUT_JSON(Upcoming, release, live_at, share)
 SPROUT_JSON(Rollout, release, share, halted, earlier)
 // clang-format off
 SPROUT_JSON(Channel, repo, name, sequence, issued, expires, lifetime, change, grants,
-            release, required_sequence, upcoming, rollout, withdrawn, seal_keys,
+            release, required_sequence, upcoming, rollout, withdrawn, seal_keys, programs,
             servers)
 // clang-format on
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/format/keys.hpp"
+#include "core/format/programs_ref.hpp"
 #include "core/format/release.hpp"
 #include "core/format/servers.hpp"
 
@@ -53,8 +54,9 @@ struct Channel {
   uint64_t required_sequence = 0;  // an install that took its release before this number must update to play
   std::optional<Upcoming> upcoming;
   std::optional<Rollout> rollout;
-  std::vector<std::string> withdrawn;  // versions that were rolled back, whose installs must update to play
-  std::vector<Hash> seal_keys;         // of the last few versions that were sealed
+  std::vector<std::string> withdrawn;           // versions that were rolled back, whose installs must update to play
+  std::vector<Hash> seal_keys;                  // of the last few versions that were sealed
+  std::map<std::string, ProgramsRef> programs;  // by platform: what launchers update themselves to
   std::vector<GameServer> servers;
 };
 

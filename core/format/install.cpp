@@ -22,7 +22,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(FillPolicy,
                              {{FillPolicy::off, "off"}, {FillPolicy::all, "all"}, {FillPolicy::predicted, "predicted"}})
 SPROUT_JSON(InstalledRelease, ref, sequence, activated, complete)
 SPROUT_JSON(InstallState, url, ca, channel, mode, daemon, current, previous, fallback, switching, incoming, upcoming,
-            held, live, required_sequence, channel_expires, sealed, seal_key)
+            held, live, programs, required_sequence, channel_expires, sealed, seal_key)
 SPROUT_JSON(Trust, keys, repo, sequences, grant)
 SPROUT_JSON(Settings, fill, tags, skipped_tags, quota, outage_limit, cap_in_play, cap_out_of_play, reports)
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/format/keys.hpp"
+#include "core/format/programs_ref.hpp"
 #include "core/format/release.hpp"
 #include "core/path.hpp"
 
@@ -67,6 +68,7 @@ struct InstallState {
   bool held = false;                          // rolled back: stay until the player updates
   // What the channel last said.
   std::optional<ReleaseRef> live;
+  std::optional<ProgramsRef> programs;  // for this platform
   uint64_t required_sequence = 0;
   int64_t channel_expires = 0;       // seconds since 1970
   std::optional<ReleaseRef> sealed;  // announced while encrypted, and not opened yet

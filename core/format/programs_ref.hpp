@@ -4,14 +4,14 @@
 
 namespace sprout {
 
-// Names the launcher, window and downloader for one platform, as one bundle (core/format/bundle.hpp).
+// Names the launcher, window and downloader for one platform. Their bundle (core/format/bundle.hpp) is a pack of its
+// own, so it travels like any other content.
 struct ProgramsRef {
   Hash hash;
-  uint64_t size = 0;
+  PackId pack;
+  uint32_t size = 0;
 
   bool operator==(const ProgramsRef&) const = default;
 };
-
-inline std::string programs_object(const Hash& hash) { return fmt::format("programs/{}.bin", hash.hex()); }
 
 }  // namespace sprout

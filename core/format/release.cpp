@@ -68,8 +68,7 @@ std::string decode_repo_id(ByteView text) { return decode_document<RepoId>(text,
 
 std::string cache_control(std::string_view object) {
   const bool written_once = object.starts_with("packs/") || object.starts_with("layouts/") ||
-                            object.starts_with("releases/") || object.starts_with("branding/") ||
-                            object.starts_with("programs/");
+                            object.starts_with("releases/") || object.starts_with("branding/");
   // A Content-Encoding added on the way would break ranges.
   return written_once ? "public, max-age=31536000, immutable, no-transform" : "no-cache, no-transform";
 }

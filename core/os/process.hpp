@@ -38,7 +38,7 @@ struct Ending {
   bool interrupted = false;  // by Ctrl-C
 };
 
-enum class Output { shared, piped };
+enum class Output { shared, piped, hidden };  // hidden: errors too, and on Windows there is no console
 
 // A child that shares the standard streams, and is ended if the thread that started it dies.
 class Process {

@@ -71,6 +71,8 @@ void remember_channel(Install& install, const Trust& trust, const Channel& chann
     if (trust != stored) save(install.paths(), trust);
     save_servers(install.paths(), channel.servers);
     state.live = live_release(channel);
+    const auto programs = channel.programs.find(std::string(os::platform()));
+    state.programs = programs == channel.programs.end() ? std::nullopt : std::optional(programs->second);
     state.required_sequence = channel.required_sequence;
     state.upcoming.reset();
     const ReleaseRef* next = channel.upcoming ? channel.upcoming->release.build_for(os::platform()) : nullptr;
