@@ -12,5 +12,11 @@ sprout_library(sprout_repo FOLDERS repo USES sprout_crypto)
 sprout_library(sprout_publish FOLDERS publish USES sprout_codec sprout_repo sprout_stand_ins)
 sprout_library(sprout_deltas FOLDERS deltas USES sprout_codec sprout_codec sprout_plan sprout_publish)
 
+sprout_library(sprout_simulate FOLDERS simulate report USES sprout_plan sprout_repo)
+sprout_embed(sprout_simulate report_style.inc report/page/page.css)
+sprout_embed(sprout_simulate report_script.inc
+  report/page/parts.js report/page/treemap.js report/page/timeline.js report/page/page.js)
+
 sprout_library(sprout_ops_commands FOLDERS commands USES sprout_deltas sprout_init sprout_serve sprout_cli sprout_crypto)
+target_link_libraries(sprout_ops_commands PUBLIC sprout_simulate)
 sprout_program(sprout-ops sprout_ops_commands)

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
   add_init(program);
   add_publish(program);
   add_diff(program);
+  add_simulate(program);
   add_promote(program);
   add_servers(program);
   add_serve(program);

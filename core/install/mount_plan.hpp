@@ -10,6 +10,9 @@
 // What the mount asks for when bytes are not here. Pure logic, which `sprout-ops simulate` runs too.
 namespace sprout {
 
+// The kernel's read-ahead while an install is incomplete or a trace is recorded.
+inline constexpr unsigned kShortReadAhead = 16'384;
+
 // The level to show of a file that has none wholly here. `sizes` are those of its levels.
 size_t quickest_level(std::span<const uint64_t> sizes, uint64_t real_bytes_here);
 

@@ -12,5 +12,6 @@ void add_promote(cli::Program& program);
 void add_publish(cli::Program& program);
 void add_serve(cli::Program& program);
 void add_servers(cli::Program& program);
+void add_simulate(cli::Program& program);
 
 }  // namespace sprout::ops

@@ -1,7 +1,10 @@
+#include "server_tools/commands/diff.hpp"
+
 #include <algorithm>
 
 #include "core/units.hpp"
 #include "server_tools/commands/commands.hpp"
+#include "server_tools/commands/html_option.hpp"
 #include "server_tools/commands/update_result.hpp"
 #include "server_tools/deltas/file_changes.hpp"
 
@@ -18,6 +21,7 @@ struct Arguments {
   std::string to;
   std::string repo;
   bool all = false;
+  HtmlOption html;
 };
 
 std::string_view name_of_kind(const FileChange& change) { return kKindNames.at(static_cast<size_t>(change.kind)); }
@@ -57,30 +61,37 @@ std::string files_text(const std::vector<FileChange>& changes, size_t shown) {
 }
 
 cli::Result diff(const Arguments& arguments) {
+  arguments.html.check();
   const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
   const StoredRelease from = load_release(*repo, arguments.from);
   const StoredRelease to = load_release(*repo, arguments.to);
   if (from.ref == to.ref) fail(Fault::invalid, "both versions are {}; name two different ones", arguments.to);
-  const deltas::PatchSide old = deltas::open_side(*repo, from.release, from.layout);
-  const deltas::PatchSide fresh = deltas::open_side(*repo, to.release, to.layout);
+  cli::Result result = describe_diff(*repo, from, to, arguments.all);
+  if (arguments.html.is_given()) arguments.html.write(*repo, to, result.json, {});
+  return result;
+}
+
+}  // namespace
+
+cli::Result describe_diff(const Repo& repo, const StoredRelease& from, const StoredRelease& to, bool all) {
+  const deltas::PatchSide old = deltas::open_side(repo, from.release, from.layout);
+  const deltas::PatchSide fresh = deltas::open_side(repo, to.release, to.layout);
   const auto patch = std::ranges::find(to.layout.patches, from.ref.release, &PatchRef::from_release);
   const bool patched = patch != to.layout.patches.end();
   const deltas::UpdateCost cost = deltas::cost_of_update(old, fresh, patched ? &*patch : nullptr);
   const std::vector<FileChange> changes = deltas::list_file_changes(old.files, fresh.files, cost.by_file);
 
-  cli::Result result = describe_update(arguments.from, to, cost);
+  cli::Result result = describe_update(from.ref.version, to, cost);
   const std::string overhead = format_size(result.json["overhead"].get<uint64_t>());
   result.json["patch"] = patched;
   result.json["files"] = files_json(changes);
   if (!patched)
-    result.text += fmt::format("No patch leads from {} to {}, so changed chunks are fetched whole.\n", arguments.from,
-                               arguments.to);
-  result.text += counts_text(changes) + files_text(changes, arguments.all ? changes.size() : kFilesShown);
+    result.text += fmt::format("No patch leads from {} to {}, so changed chunks are fetched whole.\n", from.ref.version,
+                               to.ref.version);
+  result.text += counts_text(changes) + files_text(changes, all ? changes.size() : kFilesShown);
   result.text += fmt::format("{:>10}  documents, the list of files and tables of deltas\n", overhead);
   return result;
 }
-
-}  // namespace
 
 void add_diff(cli::Program& program) {
   const auto declare = [](cli::Command& command, Arguments& arguments) {
@@ -89,6 +100,7 @@ void add_diff(cli::Program& program) {
         .text("--repo", arguments.repo, "The repo's folder", cli::Need::required)
         .flag("--all", arguments.all, "List every file that differs, not only the costliest")
         .example("sprout-ops diff 1.0 1.1 --repo /srv/game");
+    arguments.html.declare(command);
   };
   program.add<Arguments>("diff", "Show what an update downloads, and which files cause it", declare, diff);
 }

@@ -5,6 +5,7 @@
 
 #include "core/files.hpp"
 #include "core/path.hpp"
+#include "server_tools/publish/moved_files.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -35,18 +36,16 @@ class FileMatcher {
   std::optional<size_t> find_moved(const TraceEvent& event) {
     for (; indexed_ < build_.entries.size(); ++indexed_) {
       const EntryDraft& entry = build_.entries[indexed_];
-      if (entry.kind != os::FileKind::file) continue;
-      const auto [found, is_new] = by_name_.try_emplace({name_of(entry.path), entry.levels[0].size()}, indexed_);
-      if (!is_new) found->second.reset();
+      if (entry.kind == os::FileKind::file) moved_.add(entry.path, entry.levels[0].size());
     }
-    const auto found = by_name_.find({name_of(event.path), event.file_size});
-    return found != by_name_.end() ? found->second : std::nullopt;
+    const std::optional<std::string> path = moved_.find(event.path, event.file_size);
+    return path ? build_.find(*path) : std::nullopt;
   }
 
   const Build& build_;
   const Manifest& manifest_;
   std::unordered_map<std::string_view, std::optional<size_t>> matches_;
-  std::map<std::pair<std::string_view, uint64_t>, std::optional<size_t>> by_name_;  // and size; empty if not unique
+  MovedFiles moved_;
   size_t indexed_ = 0;
   std::vector<std::string> vanished_;
 };

@@ -8,7 +8,6 @@
 namespace sprout::vfs {
 namespace {
 
-constexpr unsigned kShortReadAhead = 16'384;
 constexpr unsigned kMaxBackground = 128;
 constexpr ino_t kUnlistedInode = 0xffffffff;  // as libfuse's own listings have it
 
