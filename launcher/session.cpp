@@ -1,8 +1,6 @@
 #include "launcher/session.hpp"
 
-#include "core/cli/command_line.hpp"
 #include "core/os/file.hpp"
-#include "core/progress.hpp"
 #include "ipc/daemon.hpp"
 
 namespace sprout::launcher {
@@ -14,25 +12,24 @@ InstallPaths find_install(const std::string& folder) {
   return paths;
 }
 
-Session::Session(InstallPaths paths) : paths_(std::move(paths)), client_(ipc::client_for(paths_)) {}
+Session::Session(InstallPaths paths, Audience& audience)
+    : paths_(std::move(paths)), audience_(audience), client_(ipc::client_for(paths_)) {}
 
 Json Session::run(const Json& job, const std::stop_token& cancel) {
-  std::optional<Progress> progress;
-  std::string step;
+  const std::shared_ptr<void> at_end(nullptr, [&](void*) { audience_.end_progress(); });
   return Json::parse(
       client_->call({.kind = ipc::Request::Kind::job, .text = to_text(job)}, {}, cancel, [&](const ipc::Reply& reply) {
-        if (reply.kind == ipc::Reply::Kind::note) return cli::tell(reply.text);
-        if (std::exchange(step, reply.text) != reply.text) progress.emplace(step, reply.total);
-        if (progress) progress->show(reply.done, reply.total);
+        if (reply.kind == ipc::Reply::Kind::note) return audience_.note(reply.text);
+        audience_.progress(reply.text, reply.done, reply.total);
       }));
 }
 
 void Session::start(const Json& job, std::function<void()> ended) {
   client_->post({.kind = ipc::Request::Kind::job, .text = to_text(job)},
-                [ended = std::move(ended)](const ipc::Reply& reply) {
+                [this, ended = std::move(ended)](const ipc::Reply& reply) {
                   const bool failed = reply.kind == ipc::Reply::Kind::failed;
                   if (reply.kind == ipc::Reply::Kind::note || (failed && reply.fault != Fault::cancelled))
-                    cli::tell(reply.text);
+                    audience_.note(reply.text);
                   if ((failed || reply.kind == ipc::Reply::Kind::done) && ended) ended();
                 });
 }

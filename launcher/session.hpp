@@ -3,25 +3,29 @@
 #include "core/format/install.hpp"
 #include "core/format/json.hpp"
 #include "ipc/client.hpp"
+#include "launcher/terminal.hpp"
 
 namespace sprout::launcher {
 
 // Throws, with the remedy, unless `sprout install` was run on the folder.
 InstallPaths find_install(const std::string& folder);
 
-// A command's dealings with an install's sproutd, whose notes and progress it shows.
+// An action's dealings with an install's sproutd, whose notes and progress go to the audience.
 class Session {
  public:
-  explicit Session(InstallPaths paths);
+  explicit Session(InstallPaths paths, Audience& audience = terminal());
 
   const InstallPaths& paths() const { return paths_; }
+  Audience& audience() const { return audience_; }
   // The jobs are listed in downloader/jobs/jobs.hpp.
-  Json run(const Json& job, const std::stop_token& cancel = {});
+  Json run(const Json& job) { return run(job, audience_.stop()); }
+  Json run(const Json& job, const std::stop_token& cancel);
   // Runs while the Session lives. `ended` is called if it ends by itself or by `sprout stop`.
   void start(const Json& job, std::function<void()> ended = {});
 
  private:
   InstallPaths paths_;
+  Audience& audience_;
   std::unique_ptr<ipc::Client> client_;
 };
 

@@ -25,11 +25,14 @@ bool stdin_is_terminal();
 // Calls `handler` on a thread of its own at each Ctrl-C or request to end. Call it before any other thread starts.
 void on_interrupt(std::function<void()> handler);
 
+inline constexpr size_t kMaxInput = 4096;  // what any pipe holds
+
 struct Command {
   std::vector<std::string> arguments;              // the first is the program's path
   std::map<std::string, std::string> environment;  // added to this process's own
   std::string folder;                              // where it starts; empty for the current one
   bool may_elevate = false;  // if Windows says that it needs an administrator, ask; it then gets no added environment
+  std::string_view input;    // if not empty, all of its standard input; at most kMaxInput bytes
 };
 
 struct Ending {

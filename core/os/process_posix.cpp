@@ -54,22 +54,35 @@ void prepare_child(Lifetime lifetime) {
   ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
 }
 
+// The reading end of a pipe that holds the command's input, or -1 if it has none.
+int pipe_input(const Command& command) {
+  if (command.input.empty()) return -1;
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_errno("start", command.arguments.at(0));
+  retry_interrupted([&] { return ::write(ends[1], command.input.data(), std::min(command.input.size(), kMaxInput)); });
+  ::close(ends[1]);
+  return ends[0];
+}
+
 pid_t spawn(const Command& command, Lifetime lifetime, int output = -1) {
   std::vector<std::string> arguments = command.arguments;
   std::vector<std::string> variables = environment_with(command.environment);
   const std::vector<char*> argv = pointers(arguments);
   const std::vector<char*> envp = pointers(variables);
+  const int input = pipe_input(command);
   std::array<int, 2> report{};  // carries the errno of a failed exec
   if (::pipe2(report.data(), O_CLOEXEC) != 0) fail_errno("start", arguments.at(0));
   const pid_t child = ::fork();
   if (child == 0) {
     prepare_child(lifetime);
+    if (input >= 0) ::dup2(input, STDIN_FILENO);
     if (output >= 0) ::dup2(output, STDOUT_FILENO);
     if (command.folder.empty() || ::chdir(command.folder.c_str()) == 0) ::execve(argv[0], argv.data(), envp.data());
     const int code = errno;
     ::_exit(::write(report[1], &code, sizeof code) < 0 ? 126 : 127);
   }
   int code = child < 0 ? errno : 0;
+  if (input >= 0) ::close(input);
   ::close(report[1]);
   retry_interrupted([&] { return ::read(report[0], &code, sizeof code); });
   ::close(report[0]);

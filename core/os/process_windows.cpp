@@ -59,9 +59,9 @@ std::wstring path_for_child(const std::string& path) {
 // Hands a child the standard streams, and no other handle that happens to be inheritable.
 class Startup {
  public:
-  void share_streams(HANDLE output) {
+  void share_streams(HANDLE input, HANDLE output) {
     info_.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
-    info_.StartupInfo.hStdInput = share(::GetStdHandle(STD_INPUT_HANDLE));
+    info_.StartupInfo.hStdInput = share(input);
     info_.StartupInfo.hStdOutput = share(output);
     info_.StartupInfo.hStdError = share(::GetStdHandle(STD_ERROR_HANDLE));
     if (shared_.empty()) return;
@@ -142,6 +142,15 @@ Pipe make_pipe() {
   return {Handle(reading), Handle(writing)};
 }
 
+// The reading end of a pipe that holds the command's input, if it has any.
+Handle pipe_input(const Command& command) {
+  if (command.input.empty()) return {};
+  Pipe pipe = make_pipe();
+  DWORD size = static_cast<DWORD>(std::min(command.input.size(), kMaxInput));
+  if (!::WriteFile(pipe.writing.get(), command.input.data(), size, &size, nullptr)) fail_system("fill", "a pipe");
+  return std::move(pipe.reading);
+}
+
 // Its members end when this process does, since that closes its handle. Their own children are left out of it: a
 // browser that a game opened is not the launcher's to end.
 HANDLE tying_job() {
@@ -179,7 +188,9 @@ Process::Process(const Command& command, Output output) {
   HANDLE job = tying_job();
   Startup startup;
   Pipe pipe = output == Output::piped ? make_pipe() : Pipe();
-  startup.share_streams(pipe.writing ? pipe.writing.get() : ::GetStdHandle(STD_OUTPUT_HANDLE));
+  const Handle input = pipe_input(command);
+  startup.share_streams(input ? input.get() : ::GetStdHandle(STD_INPUT_HANDLE),
+                        pipe.writing ? pipe.writing.get() : ::GetStdHandle(STD_OUTPUT_HANDLE));
   Child child = spawn(command, startup, CREATE_SUSPENDED);
   if (!child.process && command.may_elevate && ::GetLastError() == kElevationRequired) {
     child.process = spawn_elevated(command);

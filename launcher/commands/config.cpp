@@ -5,8 +5,8 @@
 
 #include "core/install/pinned_release.hpp"
 #include "core/speed_cap.hpp"
+#include "launcher/actions/upkeep.hpp"
 #include "launcher/commands/commands.hpp"
-#include "launcher/session.hpp"
 
 namespace sprout::launcher {
 namespace {
@@ -63,10 +63,7 @@ cli::Result config(const Arguments& arguments) {
   Settings settings = load_settings(paths);
   if (!arguments.value.empty()) {
     set(settings, paths, arguments.name, arguments.value);
-    save(paths, settings);
-    // Both change what a complete install is, or may hold.
-    if (arguments.name.ends_with("tags")) Session(paths).run({{"job", "status"}});
-    if (arguments.name == "quota") Session(paths).run({{"job", "quota"}});
+    change_settings(paths, settings, terminal());
   }
   Json json;
   std::string text;

@@ -1,6 +1,7 @@
 #include "core/os/file.hpp"
 #include "core/units.hpp"
 #include "launcher/commands/commands.hpp"
+#include "launcher/commands/resumable.hpp"
 #include "launcher/session.hpp"
 
 namespace sprout::launcher {
@@ -14,7 +15,9 @@ struct Arguments {
 cli::Result export_release(const Arguments& arguments) {
   const std::string out = os::absolute(arguments.out);
   if (!is_utf8(out)) fail(Fault::invalid, "the name of {} is not UTF-8; choose another folder", out);
-  const Json done = Session(find_install(arguments.folder)).run({{"job", "export"}, {"out", out}});
+  const Json done = resumable([&] {
+    return Session(find_install(arguments.folder)).run({{"job", "export"}, {"out", out}});
+  });
   return {done, fmt::format("Exported {} {} to {} ({}).", done.at("name").get<std::string>(),
                             done.at("version").get<std::string>(), out, format_size(done.at("size").get<uint64_t>()))};
 }

@@ -1,9 +1,9 @@
 #include "core/crypto/signing.hpp"
 #include "core/files.hpp"
 #include "core/os/file.hpp"
-#include "ipc/daemon.hpp"
+#include "launcher/actions/releases.hpp"
 #include "launcher/commands/commands.hpp"
-#include "launcher/session.hpp"
+#include "launcher/commands/resumable.hpp"
 
 // install, update and rollback: the commands that choose the release.
 namespace sprout::launcher {
@@ -50,44 +50,23 @@ cli::Result describe(const Json& outcome, std::string_view verb) {
                                                          : "It is ready to play; the rest arrives as you do.")};
 }
 
-// Leaves nothing behind when the address or the key was wrong.
-void undo_empty_install(const InstallPaths& paths, bool made_root) {
-  if (os::info(paths.state())) return;
-  {
-    const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
-    if (!ipc::take_daemon_lock(lock)) return;
-    remove_tree(paths.own());
-  }
-  os::remove_folder(paths.own());  // on Windows the open lock may have kept it
-  if (made_root) os::remove_folder(paths.root());
+std::string load_certificates(const std::string& path) {
+  std::string text = read_file(path);
+  if (text.find("BEGIN CERTIFICATE") == std::string::npos) fail(Fault::invalid, "{} holds no PEM certificate", path);
+  return text;
 }
 
-cli::Result install(const InstallArguments& arguments) {
-  Json job = {{"job", "install"},
-              {"url", arguments.url},
-              {"key", load_public_key(arguments.key)},
-              {"plain", arguments.plain},
-              {"depth", arguments.depth()}};
-  if (!arguments.channel.empty()) job["channel"] = arguments.channel;
-  if (!arguments.tags.empty() || !arguments.skipped_tags.empty()) {
-    job.update({{"tags", arguments.tags}, {"skipped_tags", arguments.skipped_tags}});
-  }
-  if (!arguments.ca.empty()) {
-    job["ca"] = read_file(arguments.ca);
-    if (job["ca"].get<std::string>().find("BEGIN CERTIFICATE") == std::string::npos) {
-      fail(Fault::invalid, "{} holds no PEM certificate", arguments.ca);
-    }
-  }
+cli::Result run_install(const InstallArguments& arguments) {
+  const InstallRequest request{.url = arguments.url,
+                               .key = load_public_key(arguments.key),
+                               .channel = arguments.channel,
+                               .ca = arguments.ca.empty() ? "" : load_certificates(arguments.ca),
+                               .plain = arguments.plain,
+                               .depth = arguments.depth(),
+                               .tags = arguments.tags,
+                               .skipped_tags = arguments.skipped_tags};
   const InstallPaths paths(os::absolute(arguments.folder));
-  const bool made_root = !os::info(paths.root());
-  const bool made_own = !os::info(paths.own());
-  make_folders(paths.own());
-  try {
-    return describe(Session(paths).run(job), "Installed");
-  } catch (const Error&) {
-    if (made_own) undo_empty_install(paths, made_root);
-    throw;
-  }
+  return describe(resumable([&] { return install(paths, request, terminal()); }), "Installed");
 }
 
 }  // namespace
@@ -107,7 +86,7 @@ void add_install(cli::Program& program) {
             .example("sprout install https://cdn.example.com/kart ~/Games/kart --trust kart.key.pub");
         arguments.declare(command);
       },
-      &install);
+      &run_install);
 }
 
 void add_update(cli::Program& program) {
@@ -118,8 +97,8 @@ void add_update(cli::Program& program) {
         command.flag("--ahead", arguments.ahead, "Also download an announced release, before it is live");
       },
       [](const UpdateArguments& arguments) {
-        const Json outcome = Session(find_install(arguments.folder))
-                                 .run({{"job", "update"}, {"depth", arguments.depth()}, {"ahead", arguments.ahead}});
+        const Json outcome = resumable(
+            [&] { return update(find_install(arguments.folder), arguments.depth(), arguments.ahead, terminal()); });
         return describe(outcome, outcome.at("changed").get<bool>() ? "Updated to" : "Installed");
       });
 }
@@ -129,7 +108,8 @@ void add_rollback(cli::Program& program) {
       "rollback", "Return to the previous release, and stay there until the next update",
       [](cli::Command& command, FolderArgument& arguments) { declare_folder(command, arguments.folder); },
       [](const FolderArgument& arguments) {
-        return describe(Session(find_install(arguments.folder)).run({{"job", "rollback"}}), "Returned to");
+        return describe(resumable([&] { return roll_back(find_install(arguments.folder), terminal()); }),
+                        "Returned to");
       });
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/log/log.hpp"
 #include "launcher/commands/commands.hpp"
-#include "launcher/play/interrupts.hpp"
 #include "launcher/play/playable.hpp"
 
 namespace sprout::launcher {
@@ -17,7 +16,7 @@ cli::Result mount(const Arguments& arguments) {
   std::stop_source stop = catch_interrupts();
   const InstallPaths paths = find_install(arguments.folder);
   start_log(paths.logs(), "sprout");
-  Playable playable(paths, false, stop.get_token(), [&stop] { stop.request_stop(); });
+  Playable playable(paths, false, terminal(), [&stop] { stop.request_stop(); });
   const Mounted mounted = playable.mount(arguments.mountpoint, "");
   std::puts(mounted.folder.c_str());
   std::fflush(stdout);

@@ -1,13 +1,13 @@
 #include "ipc/daemon.hpp"
+#include "launcher/actions/upkeep.hpp"
 #include "launcher/commands/commands.hpp"
-#include "launcher/session.hpp"
 
 // status and stop: what the install and its downloader are doing.
 namespace sprout::launcher {
 namespace {
 
-cli::Result status(const FolderArgument& arguments) {
-  const Json found = Session(find_install(arguments.folder)).run({{"job", "status"}});
+cli::Result run_status(const FolderArgument& arguments) {
+  const Json found = status(find_install(arguments.folder), terminal());
   const auto text = [&](const char* key) { return found.at(key).get<std::string>(); };
   const auto size = [&](const char* key) { return format_size(found.at(key).get<uint64_t>()); };
   std::string out =
@@ -36,7 +36,7 @@ cli::Result stop(const FolderArgument& arguments) {
 void add_status(cli::Program& program) {
   program.add<FolderArgument>(
       "status", "Show what is installed, without using the network",
-      [](cli::Command& command, FolderArgument& arguments) { declare_folder(command, arguments.folder); }, &status);
+      [](cli::Command& command, FolderArgument& arguments) { declare_folder(command, arguments.folder); }, &run_status);
 }
 
 void add_stop(cli::Program& program) {

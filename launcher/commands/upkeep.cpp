@@ -1,11 +1,9 @@
 #include <iostream>
 
-#include "core/files.hpp"
-#include "core/install/pinned_release.hpp"
 #include "core/os/process.hpp"
-#include "ipc/daemon.hpp"
+#include "launcher/actions/upkeep.hpp"
 #include "launcher/commands/commands.hpp"
-#include "launcher/session.hpp"
+#include "launcher/commands/resumable.hpp"
 
 // repair, clean and uninstall.
 namespace sprout::launcher {
@@ -25,16 +23,16 @@ std::string listing(const Json& names) {
   return names.size() > kNamesShown ? fmt::format("{}\n  and {} more", text, names.size() - kNamesShown) : text;
 }
 
-cli::Result repair(const FolderArgument& arguments) {
-  const Json found = Session(find_install(arguments.folder)).run({{"job", "repair"}});
+cli::Result run_repair(const FolderArgument& arguments) {
+  const Json found = resumable([&] { return repair(find_install(arguments.folder), terminal()); });
   const auto downloaded = found.at("downloaded").get<uint64_t>();
   const Json& files = found.at("mended_files");
   if (found.at("damaged_chunks") == 0 && files.empty() && downloaded == 0) return {found, "Nothing was damaged."};
   return {found, fmt::format("Repaired, with {} downloaded.{}", format_size(downloaded), listing(files))};
 }
 
-cli::Result clean(const FolderArgument& arguments) {
-  const Json found = Session(find_install(arguments.folder)).run({{"job", "clean"}});
+cli::Result run_clean(const FolderArgument& arguments) {
+  const Json found = resumable([&] { return clean(find_install(arguments.folder), terminal()); });
   return {found, fmt::format("Freed {}.", format_size(found.at("freed").get<uint64_t>()))};
 }
 
@@ -47,41 +45,10 @@ void confirm(const InstallPaths& paths) {
   if (fold(answer) != "y" && fold(answer) != "yes") fail(Fault::cancelled, "nothing was removed");
 }
 
-// The state goes last, so that an interrupted uninstall can be run again.
-void remove_own_folder(const InstallPaths& paths) {
-  {
-    const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
-    if (!ipc::take_daemon_lock(lock))
-      fail(Fault::busy, "{} is in use; run 'sprout stop', and then this again", paths.root());
-    for (const std::string& name : os::list(paths.own())) {
-      const std::string path = paths.own(name);
-      if (path != paths.state() && path != paths.daemon_lock()) remove_tree(path);
-    }
-  }
-  remove_tree(paths.own());
-}
-
-// Returns the player's files.
-Json remove_real_files(const InstallPaths& paths) {
-  const auto run = [&] { return Session(paths).run({{"job", "uninstall"}}).at("kept"); };
-  try {
-    return run();
-  } catch (const Error& error) {
-    if (error.fault() != Fault::no_space) throw;
-    remove_tree(paths.store());  // sproutd needs a little room to start
-    return run();
-  }
-}
-
-cli::Result uninstall(const UninstallArguments& arguments) {
+cli::Result run_uninstall(const UninstallArguments& arguments) {
   const InstallPaths paths = find_install(arguments.folder);
   if (!arguments.yes) confirm(paths);
-  if (any_release_pinned(paths)) {
-    fail(Fault::busy, "{} is in use; close the game, and any mount or update, and run it again", paths.root());
-  }
-  const Json kept = remove_real_files(paths);
-  remove_own_folder(paths);
-  if (kept.empty()) os::remove_folder(paths.root());
+  const Json kept = uninstall(paths, terminal());
   return {{{"kept", kept}},
           kept.empty() ? "Uninstalled."
                        : fmt::format("Uninstalled. Yours, and still in {}:{}", paths.root(), listing(kept))};
@@ -94,14 +61,14 @@ void add_upkeep(cli::Program& program) {
     declare_folder(command, arguments.folder);
   };
   program.add<FolderArgument>("repair", "Check every installed byte, and download again what is damaged", declare,
-                              &repair);
-  program.add<FolderArgument>("clean", "Free the disk space that only older releases use", declare, &clean);
+                              &run_repair);
+  program.add<FolderArgument>("clean", "Free the disk space that only older releases use", declare, &run_clean);
   program.add<UninstallArguments>(
       "uninstall", "Remove the game, and keep the player's own files",
       [](cli::Command& command, UninstallArguments& arguments) {
         declare_folder(command, arguments.folder).flag("--yes", arguments.yes, "Do not ask first");
       },
-      &uninstall);
+      &run_uninstall);
 }
 
 }  // namespace sprout::launcher

@@ -10,17 +10,17 @@ Chain::Chain(Launch launch, const InstallPaths& paths, const ReleaseRef& release
     : launch_(std::move(launch)),
       installed_(Installed{paths, release.release, ServerChoice(paths, release.version, server)}) {}
 
-os::Ending Chain::run(os::Command game, const std::stop_token& stop) const {
+os::Ending Chain::run(os::Command game, Audience& audience) const {
   game.environment[ipc::kHandOffVariable] = "";  // in case this launcher was itself started by a game
-  if (installed_) run_prerequisites(installed_->paths, installed_->release, launch_.prerequisites, game, stop);
+  if (installed_) run_prerequisites(installed_->paths, installed_->release, launch_.prerequisites, game, audience);
   std::optional<ipc::HandOff> hand_off;
-  if (!launch_.login.empty()) log_in(command_beside(game, launch_.login), hand_off.emplace(), stop);
-  if (const auto server = installed_ ? installed_->servers.choose(stop) : std::nullopt) {
+  if (!launch_.login.empty()) log_in(command_beside(game, launch_.login), hand_off.emplace(), audience);
+  if (const auto server = installed_ ? installed_->servers.choose(audience) : std::nullopt) {
     (hand_off ? *hand_off : hand_off.emplace()).put_server(*server);
   }
-  if (stop.stop_requested()) fail(Fault::cancelled, "the start was cancelled");
+  if (audience.stop().stop_requested()) fail(Fault::cancelled, "the start was cancelled");
   if (hand_off) game.environment[ipc::kHandOffVariable] = hand_off->offer();
-  return run_game(game, stop);
+  return run_game(game, audience);
 }
 
 }  // namespace sprout::launcher

@@ -15,7 +15,7 @@ class Chain {
 
   const Launch& launch() const { return launch_; }
   // Throws, and starts no game, if a step fails or is cancelled.
-  os::Ending run(os::Command game, const std::stop_token& stop) const;
+  os::Ending run(os::Command game, Audience& audience) const;
 
  private:
   struct Installed {

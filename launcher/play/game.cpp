@@ -2,7 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "core/cli/command_line.hpp"
+#include "core/error.hpp"
 #include "core/log/log.hpp"
 #include "core/path.hpp"
 #include "vfs/environment.hpp"
@@ -43,16 +43,18 @@ os::Command game_command(const Launch& launch, const std::string& root, const st
   return command;
 }
 
-os::Ending run_game(const os::Command& command, const std::stop_token& stop) {
+os::Ending run_game(const os::Command& command, Audience& audience) {
   log_info("starting {}", command.arguments.front());
   os::Process game(command);
+  audience.reached(PlayStep::game);
+  const std::stop_token stop = audience.stop();
   const std::stop_callback on_stop(stop, [&] { game.terminate(); });
   os::Ending ending = game.wait();
   const std::string report = ending.crash.empty() ? fmt::format("The game exited with code {}.", ending.code)
                                                   : fmt::format("The game crashed: {}.", ending.crash);
   const bool clean = ending.code == 0 || stop.stop_requested();
   write_log(clean ? Severity::info : Severity::error, report);
-  if (!clean) cli::tell(report);
+  if (!clean) audience.note(report);
   return ending;
 }
 

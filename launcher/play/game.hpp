@@ -1,9 +1,8 @@
 #pragma once
 
-#include <stop_token>
-
 #include "core/format/launch.hpp"
 #include "core/os/process.hpp"
+#include "launcher/audience.hpp"
 
 namespace sprout::launcher {
 
@@ -16,7 +15,8 @@ os::Command game_command(const Launch& launch, const std::string& root, const st
 // Another command of the release, to run in the game's folder and environment.
 os::Command command_beside(os::Command game, const std::vector<std::string>& command);
 
-// Runs the game to its end, asking it to end on `stop`, and tells the player if that end was not a clean one.
-os::Ending run_game(const os::Command& command, const std::stop_token& stop);
+// Runs the game to its end, asking it to end on a request to stop, and tells the player if that end was not a clean
+// one.
+os::Ending run_game(const os::Command& command, Audience& audience);
 
 }  // namespace sprout::launcher

@@ -66,7 +66,9 @@ void check_ticket(const Answer& answer) {
 
 }  // namespace
 
-void log_in(const os::Command& command, ipc::HandOff& hand_off, const std::stop_token& stop) {
+void log_in(const os::Command& command, ipc::HandOff& hand_off, Audience& audience) {
+  audience.reached(PlayStep::login);
+  const std::stop_token stop = audience.stop();
   log_info("logging in with {}", command.arguments.front());
   const os::SecretMemory output(kMaxOutput + 1);
   os::Process program(command, os::Output::piped);

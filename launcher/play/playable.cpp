@@ -1,6 +1,5 @@
 #include "launcher/play/playable.hpp"
 
-#include "core/cli/command_line.hpp"
 #include "core/format/placed_files.hpp"
 #include "core/format/release_json.hpp"
 #include "core/log/log.hpp"
@@ -17,15 +16,15 @@ bool has_real_files(const InstallPaths& paths, const Hash& release) {
 }
 
 // sproutd cannot even start on a disk that is quite full, but what is installed still plays.
-Json choose_release(Session& session, bool update, const std::stop_token& cancel) {
+Json choose_release(Session& session, bool update) {
   try {
-    return session.run({{"job", "prepare"}, {"update", update}}, cancel);
+    return session.run({{"job", "prepare"}, {"update", update}});
   } catch (const Error& error) {
     const InstallState state = load_state(session.paths());
     if (error.fault() != Fault::no_space || !state.current || state.update_required(*state.current)) throw;
     for (const auto* held : {&state.fallback, &state.current}) {
       if (!*held || !has_real_files(session.paths(), (*held)->ref.release)) continue;
-      cli::tell(fmt::format("The disk is full: {}. Playing {}.", error.what(), (*held)->ref.version));
+      session.audience().note(fmt::format("The disk is full: {}. Playing {}.", error.what(), (*held)->ref.version));
       return {{"release", (*held)->ref}, {"online", false}};
     }
     throw;
@@ -34,31 +33,32 @@ Json choose_release(Session& session, bool update, const std::stop_token& cancel
 
 }  // namespace
 
-Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions options, const std::string& trace) {
+Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions options, const std::string& trace,
+                      Audience& audience) {
   Mounted mounted{.content = trace.empty() ? std::move(content) : vfs::record(std::move(content), trace)};
   options.recording = !trace.empty();
-  options.tell = [](const std::string& text) {
+  options.tell = [&audience](const std::string& text) {
     log_info("{}", text);
-    cli::tell(text);
+    audience.note(text);
   };
   mounted.mount = std::make_unique<vfs::Mount>(*mounted.content, options);
   mounted.folder = mounted.mount->folder();
   return mounted;
 }
 
-Playable::Playable(const InstallPaths& paths, bool update, const std::stop_token& cancel, std::function<void()> stopped)
-    : session_(paths),
-      prepared_(prepare(update, cancel)),
+Playable::Playable(const InstallPaths& paths, bool update, Audience& audience, std::function<void()> stopped)
+    : session_(paths, audience),
+      prepared_(prepare(update)),
       pinned_(paths, prepared_.at("release").at("layout").get<Hash>()) {
   session_.start({{"job", "background"}, {"layout", pinned_.ref().layout}, {"checked", prepared_.at("online")}},
                  std::move(stopped));
 }
 
 // Another launcher's update may get in between the answer and the lock.
-Json Playable::prepare(bool update, const std::stop_token& cancel) {
+Json Playable::prepare(bool update) {
   const InstallPaths& paths = session_.paths();
   for (int attempt = 0; attempt < kPrepareAttempts; ++attempt) {
-    Json prepared = choose_release(session_, update, cancel);
+    Json prepared = choose_release(session_, update);
     play_lock_.emplace(paths.play_lock(), os::Open::edit_or_create).lock(os::Lock::shared);
     if (has_real_files(paths, prepared.at("release").at("release").get<Hash>())) return prepared;
     play_lock_.reset();
@@ -81,7 +81,7 @@ Mounted Playable::mount(const std::string& mountpoint, const std::string& trace)
                                    .player_folder = paths.player_folder(),
                                    .state_file = paths.own("stand-ins-seen"),
                                    .outage_limit = std::chrono::seconds(load_settings(paths).outage_limit)},
-                                  trace);
+                                  trace, session_.audience());
   mounted.claim = std::move(claim);
   return mounted;
 }

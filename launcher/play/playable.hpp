@@ -15,13 +15,14 @@ struct Mounted {
 };
 
 // Mounts `content`, recording its use if there is a trace.
-Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions options, const std::string& trace);
+Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions options, const std::string& trace,
+                      Audience& audience);
 
 // An install made ready for play: checked for updates, held on one release, and filling in the background.
 class Playable {
  public:
   // `stopped` is called on `sprout stop`.
-  Playable(const InstallPaths& paths, bool update, const std::stop_token& cancel, std::function<void()> stopped = {});
+  Playable(const InstallPaths& paths, bool update, Audience& audience, std::function<void()> stopped = {});
 
   Session& session() { return session_; }
   const PinnedRelease& pinned() const { return pinned_; }
@@ -29,7 +30,7 @@ class Playable {
   Mounted mount(const std::string& mountpoint, const std::string& trace);
 
  private:
-  Json prepare(bool update, const std::stop_token& cancel);
+  Json prepare(bool update);
 
   Session session_;
   std::optional<os::File> play_lock_;  // keeps the real files as they are

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/cli/command_line.hpp"
 #include "core/crypto/sha256.hpp"
 #include "core/format/chain_files.hpp"
 #include "core/log/log.hpp"
@@ -33,9 +32,11 @@ Hash fingerprint(const os::Command& command) {
   return {};
 }
 
-void run(const Prerequisite& prerequisite, os::Command command, const std::stop_token& stop) {
+void run(const Prerequisite& prerequisite, os::Command command, Audience& audience) {
   const std::string name = printable(prerequisite.command.front());
-  cli::tell(fmt::format("Running {}, which the game needs once.", name));
+  audience.note(fmt::format("Running {}, which the game needs once.", name));
+  audience.reached(PlayStep::prerequisites);
+  const std::stop_token stop = audience.stop();
   command.may_elevate = true;
   os::Process program(command);
   const std::stop_callback on_stop(stop, [&] { program.terminate(); });
@@ -53,11 +54,11 @@ void run(const Prerequisite& prerequisite, os::Command command, const std::stop_
 }  // namespace
 
 void run_prerequisites(const InstallPaths& paths, const Hash& release, const std::vector<Prerequisite>& prerequisites,
-                       const os::Command& game, const std::stop_token& stop) {
+                       const os::Command& game, Audience& audience) {
   if (prerequisites.empty()) return;
   const os::File lock(paths.own("prerequisites.lock"), os::Open::edit_or_create);
   if (!lock.try_lock(os::Lock::exclusive)) {
-    cli::tell("Waiting for another Sprout that is running the game's prerequisites.");
+    audience.note("Waiting for another Sprout that is running the game's prerequisites.");
     lock.lock(os::Lock::exclusive);
   }
   std::vector<PrerequisiteRun> runs = load_prerequisite_runs(paths);
@@ -71,7 +72,7 @@ void run_prerequisites(const InstallPaths& paths, const Hash& release, const std
     const auto same = [&](const PrerequisiteRun& past) {
       return past.command == now.command && past.program == now.program;
     };
-    if (std::erase_if(runs, same) == 0) run(prerequisite, command, stop);
+    if (std::erase_if(runs, same) == 0) run(prerequisite, command, audience);
     runs.push_back(now);
     save_prerequisite_runs(paths, runs);
   }

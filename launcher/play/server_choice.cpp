@@ -3,12 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
 
-#include "core/cli/command_line.hpp"
 #include "core/format/chain_files.hpp"
-#include "core/os/machine.hpp"
-#include "core/os/process.hpp"
 #include "core/printable.hpp"
 #include "launcher/play/server_survey.hpp"
 
@@ -52,35 +48,27 @@ std::string ServerChoice::objection(const GameServer& server) const {
                      live && server.accepts(live->version) ? "run 'sprout update' first" : kOthers);
 }
 
-GameServer ServerChoice::ask(const GameServer& suggested, const std::stop_token& stop) const {
-  while (true) {
-    std::fputs(fmt::format("Server [{}]: ", suggested.id).c_str(), stderr);
-    const std::optional<std::string> line = os::read_typed_line(stop);
-    if (!line) fail(Fault::cancelled, "the choice of a server was cancelled");
-    const std::string id = boost::trim_copy(*line);
-    try {
-      return id.empty() ? suggested : joinable(id);
-    } catch (const Error& error) {
-      cli::tell(error.what());
-    }
-  }
-}
-
-GameServer ServerChoice::pick(const std::stop_token& stop) const {
+GameServer ServerChoice::pick(Audience& audience) const {
   if (servers_.size() == 1) return servers_.front();
+  audience.reached(PlayStep::server);
   const std::vector<SurveyedServer> surveyed = survey(servers_);
   const auto rank = [&](const SurveyedServer& each) {
     return std::tuple(!can_join(each.server), !each.ping, each.server.status, each.ping);
   };
-  const GameServer& best = std::ranges::min_element(surveyed, {}, rank)->server;
-  if (!os::stdin_is_terminal() || !os::stderr_is_terminal()) return best;
-  cli::tell(show_servers(surveyed, version_));
-  return ask(best, stop);
+  ServerQuestion question{surveyed, version_, std::ranges::min_element(surveyed, {}, rank)->server.id};
+  while (true) {
+    const std::string id = audience.pick_server(question);
+    try {
+      return joinable(id);
+    } catch (const Error& error) {
+      question.objection = error.what();
+    }
+  }
 }
 
-std::optional<GameServer> ServerChoice::choose(const std::stop_token& stop) const {
+std::optional<GameServer> ServerChoice::choose(Audience& audience) const {
   if (servers_.empty()) return std::nullopt;
-  return wanted_ ? *wanted_ : pick(stop);
+  return wanted_ ? *wanted_ : pick(audience);
 }
 
 }  // namespace sprout::launcher

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <stop_token>
-
 #include "core/format/install.hpp"
 #include "core/format/servers.hpp"
+#include "launcher/audience.hpp"
 
 namespace sprout::launcher {
 
@@ -14,17 +13,16 @@ class ServerChoice {
   // in for nothing.
   ServerChoice(InstallPaths paths, std::string version, const std::string& wanted);
 
-  // The one that was wanted; or on a terminal the player's pick; or the best. It is not remembered.
+  // The one that was wanted; or the audience's pick. It is not remembered.
   // Empty if the channel lists none.
-  std::optional<GameServer> choose(const std::stop_token& stop) const;
+  std::optional<GameServer> choose(Audience& audience) const;
 
  private:
   bool can_join(const GameServer& server) const;
   const GameServer* find(std::string_view id) const;
   const GameServer& joinable(std::string_view id) const;
   std::string objection(const GameServer& server) const;
-  GameServer pick(const std::stop_token& stop) const;
-  GameServer ask(const GameServer& suggested, const std::stop_token& stop) const;
+  GameServer pick(Audience& audience) const;
 
   InstallPaths paths_;
   std::string version_;

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "launcher/session.hpp"
+
+// The actions that choose an install's release. Each returns the result of its job (downloader/jobs/jobs.hpp).
+namespace sprout::launcher {
+
+struct InstallRequest {
+  std::string url;
+  Digest<32> key;
+  std::string channel;  // empty to keep the install's; at first, live
+  std::string ca;       // PEM certificates; empty to keep the install's
+  bool plain = false;
+  std::string depth = "boot";  // or "fill" or "all"
+  std::vector<std::string> tags;
+  std::vector<std::string> skipped_tags;
+};
+
+// Makes the install, or resumes it. Leaves nothing behind when the address or the key was wrong.
+Json install(const InstallPaths& paths, const InstallRequest& request, Audience& audience);
+// `ahead` also downloads an announced release.
+Json update(const InstallPaths& paths, const std::string& depth, bool ahead, Audience& audience);
+Json roll_back(const InstallPaths& paths, Audience& audience);
+
+}  // namespace sprout::launcher

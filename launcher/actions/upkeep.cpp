@@ -1,0 +1,64 @@
+#include "launcher/actions/upkeep.hpp"
+
+#include "core/files.hpp"
+#include "core/install/pinned_release.hpp"
+#include "ipc/daemon.hpp"
+
+namespace sprout::launcher {
+namespace {
+
+// The state goes last, so that an interrupted uninstall can be run again.
+void remove_own_folder(const InstallPaths& paths) {
+  {
+    const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
+    if (!ipc::take_daemon_lock(lock))
+      fail(Fault::busy, "{} is in use; run 'sprout stop', and then this again", paths.root());
+    for (const std::string& name : os::list(paths.own())) {
+      const std::string path = paths.own(name);
+      if (path != paths.state() && path != paths.daemon_lock()) remove_tree(path);
+    }
+  }
+  remove_tree(paths.own());
+}
+
+// Returns the player's files.
+std::vector<std::string> remove_real_files(const InstallPaths& paths, Audience& audience) {
+  const auto run = [&] {
+    return Session(paths, audience).run({{"job", "uninstall"}}).at("kept").get<std::vector<std::string>>();
+  };
+  try {
+    return run();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::no_space) throw;
+    remove_tree(paths.store());  // sproutd needs a little room to start
+    return run();
+  }
+}
+
+}  // namespace
+
+Json status(const InstallPaths& paths, Audience& audience) { return Session(paths, audience).run({{"job", "status"}}); }
+
+void change_settings(const InstallPaths& paths, const Settings& settings, Audience& audience) {
+  const Settings old = load_settings(paths);
+  save(paths, settings);
+  // Both change what a complete install is, or may hold.
+  if (settings.tags != old.tags || settings.skipped_tags != old.skipped_tags) status(paths, audience);
+  if (settings.quota != 0) Session(paths, audience).run({{"job", "quota"}});
+}
+
+Json repair(const InstallPaths& paths, Audience& audience) { return Session(paths, audience).run({{"job", "repair"}}); }
+
+Json clean(const InstallPaths& paths, Audience& audience) { return Session(paths, audience).run({{"job", "clean"}}); }
+
+std::vector<std::string> uninstall(const InstallPaths& paths, Audience& audience) {
+  if (any_release_pinned(paths)) {
+    fail(Fault::busy, "{} is in use; close the game, and any mount or update, and run it again", paths.root());
+  }
+  std::vector<std::string> kept = remove_real_files(paths, audience);
+  remove_own_folder(paths);
+  if (kept.empty()) os::remove_folder(paths.root());
+  return kept;
+}
+
+}  // namespace sprout::launcher

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/error.hpp"
+#include "launcher/terminal.hpp"
+
+namespace sprout::launcher {
+
+// Runs a command's long action, which Ctrl-C stops with all that it has done saved.
+template <class Action>
+auto resumable(const Action& action) {
+  const std::stop_source interrupts = catch_interrupts();
+  try {
+    return action();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::cancelled || !interrupts.stop_requested()) throw;
+    fail(Fault::cancelled, "stopped; run the same command again to resume");
+  }
+}
+
+}  // namespace sprout::launcher

@@ -1,0 +1,57 @@
+#include "launcher/terminal.hpp"
+
+#include <boost/algorithm/string/trim.hpp>
+
+#include "core/cli/command_line.hpp"
+#include "core/os/machine.hpp"
+#include "core/os/process.hpp"
+#include "core/progress.hpp"
+
+namespace sprout::launcher {
+namespace {
+
+class Terminal final : public Audience {
+ public:
+  std::stop_source interrupts;
+
+  std::stop_token stop() const override { return interrupts.get_token(); }
+  void note(const std::string& text) override { cli::tell(text); }
+
+  void progress(const std::string& step, uint64_t done, uint64_t total) override {
+    if (!bar_ || step != step_) bar_.emplace(step_ = step, total);
+    bar_->show(done, total);
+  }
+  void end_progress() override { bar_.reset(); }
+
+  std::string pick_server(const ServerQuestion& question) override {
+    if (!os::stdin_is_terminal() || !os::stderr_is_terminal()) return question.suggested;
+    note(question.objection.empty() ? show_servers(question.servers, question.version) : question.objection);
+    std::fputs(fmt::format("Server [{}]: ", question.suggested).c_str(), stderr);
+    const std::optional<std::string> line = os::read_typed_line(stop());
+    if (!line) fail(Fault::cancelled, "the choice of a server was cancelled");
+    const std::string id = boost::trim_copy(*line);
+    return id.empty() ? question.suggested : id;
+  }
+
+ private:
+  std::string step_;
+  std::optional<Progress> bar_;
+};
+
+Terminal& the_terminal() {
+  static Terminal one;
+  return one;
+}
+
+}  // namespace
+
+Audience& terminal() { return the_terminal(); }
+
+std::stop_source catch_interrupts() {
+  os::on_interrupt([source = the_terminal().interrupts]() mutable {
+    if (!source.request_stop()) std::_Exit(130);
+  });
+  return the_terminal().interrupts;
+}
+
+}  // namespace sprout::launcher

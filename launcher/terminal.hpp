@@ -1,0 +1,14 @@
+#pragma once
+
+#include "launcher/audience.hpp"
+
+namespace sprout::launcher {
+
+// The commands' audience: notes and progress go to stderr, and questions are asked if there is a terminal.
+Audience& terminal();
+
+// Turns Ctrl-C into terminal()'s request to stop, for commands that heed it; a second one ends the program at once.
+// Call it once, before any thread starts.
+std::stop_source catch_interrupts();
+
+}  // namespace sprout::launcher
