@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Source this and call configure, to get a Linux build folder with all that it needs.
 
-# shellcheck source=scripts/common.sh
-. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+# shellcheck source=scripts/fltk.sh
+. "$(dirname "${BASH_SOURCE[0]}")/fltk.sh"
 
 # configure [asan|tsan]: enters the checkout, and sets BUILD to the build folder.
 configure() {
@@ -16,6 +16,7 @@ configure() {
     libfmt-dev libfuse3-dev libjpeg-dev liblzma-dev libpng-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev \
     libutf8proc-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev libbrotli-dev \
     libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
+  linux_fltk
   cd "$ROOT" || exit
   cmake --preset "$preset" >/dev/null
 }

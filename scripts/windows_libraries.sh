@@ -3,8 +3,8 @@
 # To add one, add a row to a table at the end.
 # shellcheck disable=SC2317 # the tables call the recipes by name
 set -euo pipefail
-# shellcheck source=scripts/common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=scripts/fltk.sh
+. "$(dirname "$0")/fltk.sh"
 
 OUT=$CACHE/windows
 FLAGS=(-O2 -DNDEBUG -ffunction-sections -fdata-sections)
@@ -56,6 +56,12 @@ with_xz() {
   cp -r src/liblzma/api/{lzma,lzma.h} "$prefix/include"
 }
 
+# with_fltk OPTION...: its install target would build the image library too.
+with_fltk() {
+  configure_cmake . "$@"
+  install_fltk cross "$prefix"
+}
+
 # with_openssl OPTION...: OPENSSLDIR lies under the prefix, so that is a path which ordinary users cannot create.
 with_openssl() {
   ./Configure mingw64 --cross-compile-prefix="$tools" CC=gcc-posix CFLAGS="${FLAGS[*]}" \
@@ -68,7 +74,7 @@ with_openssl() {
 
 # apt_source ARG...: one at a time, since both tables may want to refresh the package lists.
 apt_source() {
-  { flock 4 && private_apt bookworm-security source "$@"; } 4>"$OUT/apt.lock"
+  { flock 4 && private_apt "${suite:-bookworm-security}" source "$@"; } 4>"$OUT/apt.lock"
 }
 
 # source_version SOURCE_PACKAGE: remembered for a week, as apt takes a second to answer.
@@ -103,7 +109,7 @@ recipe_text() {
   for called in $(declare -f "$1" | grep -Eo '^ +(with|configure)_\w+'); do recipe_text "$called"; done
 }
 
-# [uses='PACKAGE...'] library 'ARCH...' SOURCE_PACKAGE RECIPE ARG...
+# [uses='PACKAGE...'] [suite=SUITE] library 'ARCH...' SOURCE_PACKAGE RECIPE ARG...
 # The stamp holds the source's version, the row, its recipe and the stamps of $uses.
 library() {
   local arch prefix recipe used version
@@ -156,6 +162,7 @@ first_table() {
     -DCURL_DISABLE_OPENSSL_AUTO_LOAD_CONFIG=ON -DCURL_CA_{BUNDLE,PATH}=none \
     -D{BUILD_CURL_EXE,ENABLE_MANUAL,PICKY_COMPILER,USE_LIBIDN2,CURL_USE_LIBPSL,CURL_USE_LIBSSH2}=OFF
   uses=zlib library x86_64 libpng1.6 with_cmake . -DPNG_{SHARED,EXECUTABLES,TESTS}=OFF
+  suite=$FLTK_SUITE library x86_64 fltk1.4 with_fltk "${FLTK_OPTIONS[@]}" -DFLTK_GRAPHICS_GDIPLUS=OFF
 }
 
 second_table() {

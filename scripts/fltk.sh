@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Source this to build FLTK, the launcher window's toolkit. Only 1.4 scales for high-DPI screens, and Debian 12 has
+# 1.3, so both platforms build Debian 13's source: static, small, and with no GPU.
+
+# shellcheck source=scripts/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+FLTK_SUITE=trixie
+FLTK_OPTIONS=(-DCMAKE_BUILD_TYPE=Release '-DCMAKE_'{C,CXX}'_FLAGS_RELEASE=-Os -DNDEBUG -ffunction-sections -fdata-sections'
+  -DFLTK_BUILD_{TEST,FLUID,FLTK_OPTIONS,FORMS,GL}=OFF -DFLTK_OPTION_{PRINT_SUPPORT,SVG}=OFF)
+
+# install_fltk BUILD_FOLDER PREFIX: from the source folder, once it is configured.
+install_fltk() {
+  cmake --build "$1" --parallel "$(nproc)" --target fltk
+  mkdir -p "$2"/{include,lib}
+  cp -rL FL "$1/FL" "$2/include"
+  cp "$1/lib/libfltk.a" "$2/lib"
+}
+
+# linux_fltk: builds it into $CACHE/linux, where cmake/modules/FindFLTK14.cmake looks, unless it is there.
+linux_fltk() (
+  set -e
+  prefix=$CACHE/linux
+  options=("${FLTK_OPTIONS[@]}" -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DFLTK_{BACKEND_WAYLAND,USE_XCURSOR,USE_XFIXES}=OFF)
+  need dpkg-dev libfontconfig-dev libx11-dev libxft-dev libxinerama-dev libxrender-dev
+  mkdir -p "$prefix"
+  exec 9>"$prefix/lock"
+  flock 9
+  [ "${options[*]}" != "$(cat "$prefix/stamp" 2>/dev/null)" ] || exit 0
+  echo "Building FLTK" >&2
+  rm -rf "$prefix"/{work,stamp}
+  mkdir "$prefix/work"
+  cd "$prefix/work"
+  private_apt "$FLTK_SUITE" source fltk1.4 >"$prefix/log"
+  cd ./*/
+  cmake -G Ninja -B native "${options[@]}" >>"$prefix/log"
+  install_fltk native "$prefix" >>"$prefix/log"
+  cd /
+  rm -rf "$prefix/work"
+  echo "${options[*]}" >"$prefix/stamp"
+)
