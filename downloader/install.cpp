@@ -1,7 +1,13 @@
 #include "downloader/install.hpp"
 
+#include "core/format/chain_files.hpp"
+#include "core/format/delivery.hpp"
 #include "core/log/log.hpp"
 #include "core/os/process.hpp"
+#include "downloader/health/waits.hpp"
+#include "downloader/sources/http_source.hpp"
+#include "downloader/sources/mirrored.hpp"
+#include "downloader/sources/renewing.hpp"
 
 namespace sprout::downloader {
 namespace {
@@ -17,15 +23,37 @@ InstallState load_sound_state(const InstallPaths& paths) {
   }
 }
 
+constexpr const char* kMeasuresFile = "hosts.json";
+
+std::unique_ptr<Hosts> load_hosts(const InstallPaths& paths, const std::string& url) {
+  auto hosts = std::make_unique<Hosts>();
+  hosts->list(url, load_delivery(paths).mirrors);
+  load_measures(paths.own(kMeasuresFile), *hosts);
+  return hosts;
+}
+
+std::unique_ptr<Source> web_source(Install& install) {
+  auto http = std::make_unique<HttpSource>([&install] { return install.origin().ca; });
+  return std::make_unique<Mirrored>(std::make_unique<Renewing>(std::move(http), install.access()), install.hosts());
+}
+
 }  // namespace
 
 Install::Install(InstallPaths paths, std::function<void()> changed)
     : paths_(std::move(paths)),
       changed_(std::move(changed)),
       state_(load_sound_state(paths_)),
+      hosts_(load_hosts(paths_, state_.url)),
+      access_(std::make_unique<Access>(load_download_login(paths_).needed)),
+      waits_(std::make_unique<Waits>()),
       store_(paths_.store()),
-      fetcher_(store_, downloads_),
-      downloads_(std::make_unique<HttpSource>([this] { return origin(); }), changed_) {}
+      fetcher_(store_, downloads_, *hosts_),
+      downloads_(web_source(*this), changed_) {}
+
+Install::~Install() {
+  const bool failed = std::ranges::any_of(hosts_->all(), [](const Host& host) { return host.failures > 0; });
+  if (failed || downloads_.figures().downloaded > 0) save_measures(paths_.own(kMeasuresFile), *hosts_);
+}
 
 InstallState Install::state() const {
   const std::lock_guard lock(mutex_);
@@ -39,6 +67,7 @@ void Install::change_state(const std::function<void(InstallState&)>& change) {
   next.daemon = os::own_path();
   if (next == state()) return;
   save(paths_, next);
+  if (next.url != origin().url) hosts_->list(next.url, load_delivery(paths_).mirrors);
   const std::lock_guard lock(mutex_);
   state_ = std::move(next);
 }

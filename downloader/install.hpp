@@ -1,9 +1,13 @@
 #pragma once
 
 #include "downloader/open_release.hpp"
-#include "downloader/sources/http_source.hpp"
+#include "downloader/sources/origin.hpp"
 
 namespace sprout::downloader {
+
+class Access;
+class Hosts;
+class Waits;
 
 // The one install that this sproutd serves: what its clients and jobs share. Thread-safe.
 class Install {
@@ -15,11 +19,15 @@ class Install {
 
   // `changed` is called, on any thread, when the download's figures have changed.
   Install(InstallPaths paths, std::function<void()> changed);
+  ~Install();
 
   const InstallPaths& paths() const { return paths_; }
   Store& store() { return store_; }
   Downloads& downloads() { return downloads_; }
   Fetcher& fetcher() { return fetcher_; }
+  Hosts& hosts() { return *hosts_; }
+  Access& access() { return *access_; }
+  Waits& waits() { return *waits_; }
 
   InstallState state() const;
   // Durable on return. Writes nothing if nothing changed.
@@ -47,6 +55,9 @@ class Install {
   InstallState state_;
   Completion counted_;
   uint64_t stored_when_counted_ = 0;
+  std::unique_ptr<Hosts> hosts_;
+  std::unique_ptr<Access> access_;
+  std::unique_ptr<Waits> waits_;
   Store store_;
   Fetcher fetcher_;
   Downloads downloads_;  // last, as its threads use the rest

@@ -19,4 +19,7 @@ sprout_embed(sprout_simulate report_script.inc
 
 sprout_library(sprout_ops_commands FOLDERS commands USES sprout_deltas sprout_init sprout_serve sprout_cli sprout_crypto)
 target_link_libraries(sprout_ops_commands PUBLIC sprout_simulate)
+find_package(ZLIB REQUIRED)
+sprout_library(sprout_health FOLDERS health USES sprout_core ZLIB::ZLIB)
+target_link_libraries(sprout_ops_commands PUBLIC sprout_health sprout_net)
 sprout_program(sprout-ops sprout_ops_commands)

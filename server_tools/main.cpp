@@ -10,6 +10,9 @@ int main(int argc, char** argv) {
   add_simulate(program);
   add_promote(program);
   add_servers(program);
+  add_mirrors(program);
+  add_reports(program);
+  add_health(program);
   add_serve(program);
   return program.run(argc, argv);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/format/delivery_json.hpp"
 #include "core/format/keys_json.hpp"
 #include "core/format/release_json.hpp"
 #include "core/format/servers_json.hpp"
@@ -22,7 +23,7 @@ SPROUT_JSON(Rollout, release, share, halted, earlier)
 // clang-format off
 SPROUT_JSON(Channel, repo, name, sequence, issued, expires, lifetime, change, grants,
             release, required_sequence, upcoming, rollout, withdrawn, seal_keys, programs,
-            servers)
+            servers, delivery)
 // clang-format on
 
 const ReleaseRef* Offer::build_for(std::string_view platform) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/format/delivery.hpp"
 #include "core/format/keys.hpp"
 #include "core/format/programs_ref.hpp"
 #include "core/format/release.hpp"
@@ -58,6 +59,7 @@ struct Channel {
   std::vector<Hash> seal_keys;                  // of the last few versions that were sealed
   std::map<std::string, ProgramsRef> programs;  // by platform: what launchers update themselves to
   std::vector<GameServer> servers;
+  Delivery delivery;
 };
 
 // The live version, then those in a rollout, then the announced one.

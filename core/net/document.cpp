@@ -40,12 +40,13 @@ Outcome attempt(Http& http, const Get& get, const std::stop_token& stop, Clock::
 }  // namespace
 
 void get_document(Http& http, Get get, const std::stop_token& stop, TimeLimit limit,
-                  const std::function<void(const Document&)>& accept) {
+                  const std::function<void(const Document&)>& accept, const OnSetback& on_setback) {
   Backoff backoff(std::random_device{}());
   while (true) {
     const Clock::time_point started = Clock::now();
     Document document;
     const Outcome outcome = attempt(http, get, stop, limit.value_or(kAttemptLimit), document.bytes);
+    if (outcome.error && on_setback && on_setback(outcome, get)) continue;
     if (outcome.is_passing()) {
       if (limit || !backoff.failed(started, Clock::now(), outcome.retry_after)) throw Error(*outcome.error);
       poll_until(http, stop, backoff.resume(), false);

@@ -1,12 +1,13 @@
 #include "core/net/http.hpp"
 
-#include <curl/curl.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 
+#include "core/net/curl.hpp"
 #include "core/net/tls.hpp"
+#include "core/net/tokens.hpp"
+#include "core/net/url.hpp"
 
 namespace sprout::net {
 namespace {
@@ -15,21 +16,8 @@ constexpr long kConnectSeconds = 10;
 constexpr long kStallSeconds = 15;
 constexpr long kStallBytesPerSecond = 200;
 constexpr long kBufferSize = 256L * 1024;
-
-template <class T, auto Free>
-using Owned = std::unique_ptr<T, std::integral_constant<decltype(Free), Free>>;
-
-std::optional<std::string> url_part(CURLU* url, CURLUPart part) {
-  char* text = nullptr;
-  if (curl_url_get(url, part, &text, 0) != CURLUE_OK) return std::nullopt;
-  return Owned<char, &curl_free>(text).get();
-}
-
-Owned<CURLU, &curl_url_cleanup> parse_url(const std::string& text) {
-  Owned<CURLU, &curl_url_cleanup> url(curl_url());
-  if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK) url.reset();
-  return url;
-}
+constexpr long kMaxRedirects = 8;
+constexpr size_t kMaxRedirectPage = 16'000;  // read to its end, to keep the connection
 
 }  // namespace
 
@@ -40,15 +28,21 @@ struct Http::Handles {
 
 class Http::Transfer {
  public:
-  Transfer(Handles& handles, Get get, OnBytes on_bytes, OnEnd on_end)
-      : multi_(handles.multi.get()), get_(std::move(get)), on_bytes_(std::move(on_bytes)), on_end_(std::move(on_end)) {
-    // Without a scheme libcurl would guess one, and take the object's folder for a host.
-    if (parse_url(get_.url)) set(CURLOPT_URL, get_.url.c_str());
+  // `url` is the request's own, or where `redirects` have led.
+  Transfer(Handles& handles, Get get, OnBytes on_bytes, OnEnd on_end, const std::string& url, long redirects)
+      : handles_(handles),
+        get_(std::move(get)),
+        on_bytes_(std::move(on_bytes)),
+        on_end_(std::move(on_end)),
+        url_(url),
+        redirects_(redirects) {
+    address();
     set(CURLOPT_SHARE, handles.lanes.at(static_cast<size_t>(get_.lane)).get());
     set(CURLOPT_PROTOCOLS_STR, "http,https");
     set(CURLOPT_REDIR_PROTOCOLS_STR, get_.url.starts_with("https") ? "https" : "http,https");
-    set(CURLOPT_FOLLOWLOCATION, 1L);
-    set(CURLOPT_MAXREDIRS, 8L);
+    // libcurl would take a token in a header along to any host.
+    set(CURLOPT_FOLLOWLOCATION, get_.tokens ? 0L : 1L);
+    set(CURLOPT_MAXREDIRS, kMaxRedirects);
     // Under HTTP/2 a cancelled stream keeps sending whatever its window allows, ahead of an urgent one.
     set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
     set(CURLOPT_USERAGENT, "Sprout");
@@ -61,21 +55,22 @@ class Http::Transfer {
     set(CURLOPT_WRITEFUNCTION, &Transfer::on_write);
     set(CURLOPT_WRITEDATA, this);
     if (is_ranged()) set(CURLOPT_RANGE, fmt::format("{}-{}", get_.range.begin, get_.range.end - 1).c_str());
-    if (get_.past_caches) {
-      headers_.reset(curl_slist_append(curl_slist_append(nullptr, "Cache-Control: no-cache"), "Pragma: no-cache"));
-      set(CURLOPT_HTTPHEADER, headers_.get());
-    }
+    if (get_.past_caches) send({"Cache-Control: no-cache", "Pragma: no-cache"});
+    send(get_.headers);
     configure_tls(easy_.get(), get_.ca);
-    curl_multi_add_handle(multi_, easy_.get());
+    curl_multi_add_handle(handles_.multi.get(), easy_.get());
   }
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
-  ~Transfer() { curl_multi_remove_handle(multi_, easy_.get()); }
+  ~Transfer() { curl_multi_remove_handle(handles_.multi.get(), easy_.get()); }
 
   bool owns(const CURL* easy) const { return easy == easy_.get(); }
 
-  void finish(CURLcode code) {
+  // Returns the transfer that takes over after a redirect, if any.
+  std::unique_ptr<Transfer> finish(CURLcode code) {
     try {
+      if (is_redirect())
+        return std::make_unique<Transfer>(handles_, get_, on_bytes_, on_end_, target(), redirects_ + 1);
       if (code == CURLE_OK && !position_) begin();
       if (!outcome_.error) check_end(code);
     } catch (const Error& error) {
@@ -83,7 +78,10 @@ class Http::Transfer {
     }
     outcome_.retry_after = std::chrono::seconds(std::min<curl_off_t>(info<curl_off_t>(CURLINFO_RETRY_AFTER), 86400));
     if (const time_t date = curl_getdate(header("Date").c_str(), nullptr); date > 0) outcome_.server_time = date;
+    outcome_.status = static_cast<int>(info<long>(CURLINFO_RESPONSE_CODE));
+    for (const std::string& name : get_.noted) outcome_.noted[name] = whole_header(name.c_str());
     on_end_(outcome_);
+    return nullptr;
   }
 
  private:
@@ -97,13 +95,55 @@ class Http::Transfer {
     curl_easy_getinfo(easy_.get(), what, &value);
     return value;
   }
-  std::string header(const char* name) const {
-    curl_header* found = nullptr;
-    return curl_easy_header(easy_.get(), name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK ? found->value : "";
-  }
+  std::string header(const char* name) const { return reply_header(easy_.get(), name); }
   bool is_ranged() const { return get_.range != kWholeFile; }
   [[noreturn]] void refuse(Fault fault, std::string_view cause) const {
     fail(fault, "cannot download {}: {}", public_part(get_.url), cause);
+  }
+
+  // One that may be repeated, as a list.
+  std::string whole_header(const char* name) const {
+    std::string text;
+    curl_header* found = nullptr;
+    for (size_t i = 0; curl_easy_header(easy_.get(), name, i, CURLH_HEADER, -1, &found) == CURLHE_OK; ++i)
+      text.append(i > 0 ? ", " : "").append(found->value);
+    return text;
+  }
+
+  void send(const std::vector<std::string>& headers) {
+    for (const std::string& line : headers) headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
+    set(CURLOPT_HTTPHEADER, headers_.get());
+  }
+
+  void address() {
+    Url url(url_);
+    if (const Token* token = get_.tokens ? get_.tokens->find(url_) : nullptr) {
+      const std::optional<std::string> query = url.part(CURLUPART_QUERY);
+      if (!token->query.empty()) url.set(CURLUPART_QUERY, (query ? *query + '&' + token->query : token->query).c_str());
+      send(token->headers);
+      // Only there may it be plain HTTP, which a proxy could read.
+      if (url.is_loopback()) set(CURLOPT_NOPROXY, "*");
+    }
+    // Without a scheme libcurl would guess one, and take the object's folder for a host.
+    if (url) set(CURLOPT_URL, url.text().c_str());
+  }
+
+  bool is_redirect() const {
+    return get_.tokens && info<long>(CURLINFO_RESPONSE_CODE) / 100 == 3 && !header("Location").empty();
+  }
+
+  std::string target() const {
+    if (redirects_ == kMaxRedirects) refuse(Fault::network, "the server redirects without end");
+    Url url(url_);
+    const bool secure = url.part(CURLUPART_SCHEME) == "https";
+    url.set(CURLUPART_URL, header("Location").c_str());
+    if (!url.is_web() || (secure && url.part(CURLUPART_SCHEME) != "https"))
+      refuse(Fault::network, "the server redirects to an address that is not as secure");
+    try {
+      return get_.tokens->follow(url.text());
+    } catch (const Error& error) {
+      refuse(error.fault(), error.what());
+    }
   }
 
   // Judges the reply by its headers, and finds which byte of the object its body starts with.
@@ -130,6 +170,7 @@ class Http::Transfer {
 
   // Returns false to cut off a server that sends more than was asked for.
   bool take(ByteView bytes) {
+    if (!position_ && is_redirect()) return (skipped_ += bytes.size()) <= kMaxRedirectPage;
     if (!position_) begin();
     const Range sent{*position_, *position_ + bytes.size()};
     const Range kept{std::max(sent.begin, get_.range.begin), std::min(sent.end, get_.range.end)};
@@ -159,10 +200,13 @@ class Http::Transfer {
     }
   }
 
-  CURLM* multi_;
+  Handles& handles_;
   Get get_;
   OnBytes on_bytes_;
   OnEnd on_end_;
+  std::string url_;
+  long redirects_;
+  size_t skipped_ = 0;
   Owned<curl_slist, &curl_slist_free_all> headers_;
   std::array<char, CURL_ERROR_SIZE> detail_{};
   Owned<CURL, &curl_easy_cleanup> easy_{curl_easy_init()};
@@ -171,8 +215,7 @@ class Http::Transfer {
 };
 
 Http::Http() : handles_(std::make_unique<Handles>()) {
-  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-  if (started != CURLE_OK) fail(Fault::io, "cannot start libcurl: {}", curl_easy_strerror(started));
+  start_curl();
   handles_->multi.reset(curl_multi_init());
   curl_multi_setopt(handles_->multi.get(), CURLMOPT_MAXCONNECTS, 8L);
   for (auto& lane : handles_->lanes) {
@@ -185,7 +228,7 @@ Http::Http() : handles_(std::make_unique<Handles>()) {
 Http::~Http() = default;
 
 void Http::start(uint64_t id, const Get& get, OnBytes on_bytes, OnEnd on_end) {
-  transfers_[id] = std::make_unique<Transfer>(*handles_, get, std::move(on_bytes), std::move(on_end));
+  transfers_[id] = std::make_unique<Transfer>(*handles_, get, std::move(on_bytes), std::move(on_end), get.url, 0);
 }
 
 void Http::abort(uint64_t id) { transfers_.erase(id); }
@@ -200,35 +243,11 @@ void Http::poll(std::optional<Clock::time_point> deadline) {
   while (const CURLMsg* message = curl_multi_info_read(multi, &count)) {
     const auto ended =
         std::ranges::find_if(transfers_, [&](auto& item) { return item.second->owns(message->easy_handle); });
-    transfers_.extract(ended).mapped()->finish(message->data.result);
+    const auto node = transfers_.extract(ended);
+    if (auto next = node.mapped()->finish(message->data.result)) transfers_[node.key()] = std::move(next);
   }
 }
 
 void Http::wake() { curl_multi_wakeup(handles_->multi.get()); }
-
-std::string check_repo_url(const std::string& url) {
-  const auto parsed = parse_url(url);
-  const std::string scheme = parsed ? url_part(parsed.get(), CURLUPART_SCHEME).value_or("") : "";
-  if (scheme != "http" && scheme != "https") {
-    fail(Fault::invalid,
-         "the repo's address must be an http:// or https:// URL, with %20 for a space; "
-         "'sprout-ops serve' serves a folder");
-  }
-  if (url_part(parsed.get(), CURLUPART_QUERY) || url_part(parsed.get(), CURLUPART_FRAGMENT)) {
-    fail(Fault::invalid, "the repo's address may hold no '?' or '#'; write them in a name as %3F and %23");
-  }
-  std::string tidy = url_part(parsed.get(), CURLUPART_URL).value_or(url);
-  tidy.resize(tidy.find_last_not_of('/') + 1);
-  return tidy;
-}
-
-std::string public_part(const std::string& url) {
-  const auto parsed = parse_url(url);
-  if (!parsed) return "the address";
-  for (const CURLUPart part : {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY}) {
-    curl_url_set(parsed.get(), part, nullptr, 0);
-  }
-  return url_part(parsed.get(), CURLUPART_URL).value_or("the address");
-}
 
 }  // namespace sprout::net

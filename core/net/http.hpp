@@ -4,12 +4,15 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
 #include "core/units.hpp"
 
 namespace sprout::net {
+
+class Tokens;
 
 // Each lane keeps its own connections, so an urgent request finds a warm one after a background one is cut.
 enum class Lane : uint8_t { urgent = 0, background = 1 };
@@ -20,13 +23,19 @@ struct Get {
   Range range;     // kWholeFile, or bytes that the object is known to have
   Lane lane = Lane::urgent;
   bool past_caches = false;
+  std::shared_ptr<const Tokens> tokens;  // each goes only to the folder that it is for, also after a redirect
+  std::vector<std::string> headers;      // more to send, each "Name: value"
+  std::vector<std::string> noted;        // the names of reply headers to put in the outcome
 };
 
 struct Outcome {
   std::optional<Error> error;  // Fault::network and Fault::timeout are worth another try
   Clock::duration retry_after{};
   std::optional<int64_t> server_time;  // seconds since 1970
+  int status = 0;                      // HTTP's; 0 if there was no reply
+  std::map<std::string, std::string> noted;
 
+  bool is_refusal() const { return status == 401 || status == 403; }
   bool is_passing() const { return error && (error->fault() == Fault::network || error->fault() == Fault::timeout); }
 };
 

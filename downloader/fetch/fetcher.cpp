@@ -5,11 +5,12 @@
 #include "core/codec/delta.hpp"
 #include "core/crypto/sha256.hpp"
 #include "core/log/log.hpp"
+#include "downloader/sources/hosts.hpp"
 
 namespace sprout::downloader {
 namespace {
 
-constexpr int kDamagedAttempts = 3;
+constexpr size_t kDamagedRetries = 2;  // beside one attempt for each host
 constexpr std::chrono::milliseconds kProgressInterval{100};
 
 }  // namespace
@@ -50,7 +51,7 @@ class Fetcher::Task : public std::enable_shared_from_this<Task> {
     const Sources sources = fetcher_.sources(order_, tried_deltas_);
     if (sources.chunks.empty() && sources.deltas.empty()) return false;
     const bool again = !sources.chunks.empty() && pieces_.contains(sources.chunks.front().location);
-    if (again && ++damaged_rounds_ == kDamagedAttempts) {
+    if (again && ++damaged_rounds_ >= kDamagedRetries + fetcher_.hosts_.size()) {
       fail(Fault::corrupt, "the server keeps sending damaged data in {}; try again later, or tell the game's publisher",
            pack_object(sources.chunks.front().location.pack));
     }
@@ -86,7 +87,10 @@ class Fetcher::Task : public std::enable_shared_from_this<Task> {
       const auto dictionaries = order_.dictionaries ? *order_.dictionaries : std::span<const DecodingDictionary>();
       bytes = decode_chunk(wire, decoded, dictionaries) ? ByteView(decoded) : ByteView();
     }
-    if (sha256(bytes) != chunk.hash) return log_error("a chunk from {} is damaged", pack_object(location.pack));
+    if (sha256(bytes) != chunk.hash) {
+      fetcher_.hosts_.damaged(location, Clock::now());
+      return log_error("a chunk from {} is damaged", pack_object(location.pack));
+    }
     const bool as_downloaded =
         wire.size() == chunk.size ||
         (!order_.keep_decoded && stays_compressed({chunk, location}) && !needs_dictionary(wire, chunk.size));
@@ -136,7 +140,7 @@ class Fetcher::Task : public std::enable_shared_from_this<Task> {
   WantId want_ = 0;
   std::map<Location, Piece> pieces_;
   std::set<Location> tried_deltas_;
-  int damaged_rounds_ = 0;
+  size_t damaged_rounds_ = 0;
   std::atomic<uint64_t> received_ = 0;
 };
 

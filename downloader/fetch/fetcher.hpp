@@ -7,6 +7,8 @@
 
 namespace sprout::downloader {
 
+class Hosts;
+
 using Dictionaries = std::vector<DecodingDictionary>;
 
 // Chunks to get, and what may help in getting them.
@@ -21,13 +23,13 @@ struct Order {
 };
 
 // Gets chunks by the cheapest source, verifies each, and stores it. A delta that fails gives way to its chunks, and a
-// damaged chunk is fetched again past caches. Thread-safe.
+// damaged chunk is fetched again past caches, from another host if there is one. Thread-safe.
 class Fetcher {
  public:
   using Done = std::function<void(const Error*)>;
   class Task;
 
-  Fetcher(Store& store, Downloads& downloads) : store_(store), downloads_(downloads) {}
+  Fetcher(Store& store, Downloads& downloads, Hosts& hosts) : store_(store), downloads_(downloads), hosts_(hosts) {}
 
   // `done` is called once, perhaps before this returns, with null when every chunk is here. Dropping the result
   // cancels: after that no call to `done` begins and the shelf is not touched.
@@ -44,6 +46,7 @@ class Fetcher {
 
   Store& store_;
   Downloads& downloads_;
+  Hosts& hosts_;
   std::atomic<uint64_t> stored_bytes_ = 0;
 };
 

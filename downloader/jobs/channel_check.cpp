@@ -5,6 +5,8 @@
 #include "core/files.hpp"
 #include "core/format/chain_files.hpp"
 #include "core/os/process.hpp"
+#include "downloader/jobs/objects.hpp"
+#include "downloader/sources/hosts.hpp"
 
 namespace sprout::downloader {
 namespace {
@@ -23,30 +25,33 @@ void check_expiry(const Channel& channel, std::optional<int64_t> server_time) {
 void obtain_document(Job& job, const std::string& object, const Hash& hash) {
   const std::string path = job.install().paths().document(hash);
   if (const auto stored = read_file_if_exists(path); stored && sha256(*stored) == hash) return;
-  const net::Get get = job.install().origin().get(object);
-  net::get_document(job.http(), get, job.stop(), {}, [&](const net::Document& document) {
-    if (sha256(document.bytes) != hash) {
-      fail(Fault::corrupt, "{} is damaged or stale: it is not what the channel names", net::public_part(get.url));
-    }
-    make_folders(job.install().paths().documents());
-    // Where it is merely missing, another job may have just saved and locked it, so that one stays.
-    if (!create_file(path, document.bytes) && read_file(path) != document.bytes) replace_file(path, document.bytes);
-  });
+  get_object(
+      job, job.install().origin(), object, Copy::any, {}, [&](const net::Document& document, const std::string& url) {
+        if (sha256(document.bytes) != hash) {
+          fail(Fault::corrupt, "{} is damaged or stale: it is not what the channel names", net::public_part(url));
+        }
+        make_folders(job.install().paths().documents());
+        // Where it is merely missing, another job may have just saved and locked it, so that one stays.
+        if (!create_file(path, document.bytes) && read_file(path) != document.bytes) replace_file(path, document.bytes);
+      });
 }
 
 }  // namespace
 
 Channel fetch_channel(Job& job, const Origin& origin, const std::string& name, Trust& trust, net::TimeLimit limit) {
   Channel channel;
-  const net::Get get = origin.get(channel_object(name));
   try {
-    net::get_document(job.http(), get, job.stop(), limit, [&](const net::Document& document) {
-      Trust learnt = trust;
-      channel = open_channel(
-          decode_envelope(document.bytes, fmt::format("the reply from {}", net::public_part(get.url))), name, learnt);
-      check_expiry(channel, document.server_time);
-      trust = std::move(learnt);
-    });
+    // What one copy has taught refuses any older one that follows it.
+    get_object(job, origin, channel_object(name), Copy::newest, limit,
+               [&](const net::Document& document, const std::string& url) {
+                 Trust learnt = trust;
+                 Channel opened = open_channel(
+                     decode_envelope(document.bytes, fmt::format("the reply from {}", net::public_part(url))), name,
+                     learnt);
+                 check_expiry(opened, document.server_time);
+                 channel = std::move(opened);
+                 trust = std::move(learnt);
+               });
   } catch (const Error& error) {
     if (error.fault() != Fault::not_found) throw;
     fail(Fault::not_found, "{}; check the address, and that a release is published on the channel '{}'", error.what(),
@@ -70,6 +75,8 @@ void remember_channel(Install& install, const Trust& trust, const Channel& chann
     if (stored.sequences[channel.name] > channel.sequence) return;
     if (trust != stored) save(install.paths(), trust);
     save_servers(install.paths(), channel.servers);
+    save_delivery(install.paths(), channel.delivery);
+    install.hosts().list(state.url, channel.delivery.mirrors);
     state.live = live_release(channel);
     const auto programs = channel.programs.find(std::string(os::platform()));
     state.programs = programs == channel.programs.end() ? std::nullopt : std::optional(programs->second);

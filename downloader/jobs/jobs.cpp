@@ -1,10 +1,13 @@
 #include "downloader/jobs/jobs.hpp"
 
+#include "downloader/health/reports.hpp"
+
 namespace sprout::downloader {
 
 Json run_job(Job& job) {
   static const std::map<std::string, Json (*)(Job&)> jobs = {
       // clang-format off
+      {"access", &access_job},
       {"background", &background_job},
       {"check", &check_job},
       {"clean", &clean_job},
@@ -14,8 +17,10 @@ Json run_job(Job& job) {
       {"prepare", &prepare_job},
       {"quota", &quota_job},
       {"repair", &repair_job},
+      {"report", &report_job},
       {"rollback", &rollback_job},
       {"status", &status_job},
+      {"tokens", &tokens_job},
       {"uninstall", &uninstall_job},
       {"update", &update_job},
       // clang-format on
@@ -24,7 +29,16 @@ Json run_job(Job& job) {
   const auto found = jobs.find(name);
   if (found == jobs.end())
     fail(Fault::version, "this sproutd cannot '{}'; it is older than the program that asked", name);
-  return found->second(job);
+  // Reports go when a change of release has ended, unless a game is about to start.
+  const bool changes_release = name == "install" || name == "update";
+  try {
+    Json result = found->second(job);
+    if (changes_release) send_reports(job);
+    return result;
+  } catch (const Error& error) {
+    if ((changes_release || name == "prepare") && error.fault() != Fault::cancelled) send_reports(job);
+    throw;
+  }
 }
 
 }  // namespace sprout::downloader

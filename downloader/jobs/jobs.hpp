@@ -31,5 +31,12 @@ Json quota_job(Job& job);
 Json uninstall_job(Job& job);
 // What is installed, with no use of the network.
 Json status_job(Job& job);
+// Runs until it is cancelled. Its notes ask the launcher for a private repo's tokens: "give", or "renew" to log in
+// again.
+Json access_job(Job& job);
+// lines and age (milliseconds), or denial. The answer to such a note.
+Json tokens_job(Job& job);
+// layout, result. Reports a session of play, if the player agrees.
+Json report_job(Job& job);
 
 }  // namespace sprout::downloader

@@ -1,5 +1,6 @@
 #include "core/format/release_json.hpp"
 #include "downloader/apply/real_files.hpp"
+#include "downloader/health/reports.hpp"
 #include "downloader/jobs/ahead.hpp"
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
@@ -38,7 +39,7 @@ Json follow(Job& job, const Channel& channel, Depth depth) {
   const ReleaseRef& live = live_release(channel);
   if (!before.current || before.current->ref != live || before.held ||
       (depth != Depth::boot && before.mode == InstallMode::store) || !is_placed(install, live.release)) {
-    switch_release(job, live, channel.sequence, depth, Switch::update);
+    report_change(job, live, [&] { switch_release(job, live, channel.sequence, depth, Switch::update); });
     reclaim(install, Reclaim::cheaply, job.stop());
   }
   if (const std::optional<ReleaseRef> upcoming = install.state().upcoming; job.arguments().value("ahead", false)) {

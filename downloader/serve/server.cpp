@@ -1,6 +1,7 @@
 #include "downloader/serve/server.hpp"
 
 #include "core/log/log.hpp"
+#include "downloader/health/waits.hpp"
 #include "downloader/jobs/job.hpp"
 #include "downloader/upkeep/reclaim.hpp"
 
@@ -178,6 +179,7 @@ void Server::fetch(uint64_t client, const Request& request) {
   };
   Open& open = from.open[request.id];
   open.blocked = request.urgency == Urgency::blocked;
+  if (open.blocked && !open.wait) open.wait = install().waits().begin(request.layout, request.text);
   open.work = install().fetcher().start(std::move(step.order), [this, arrived](const Error* error) {
     inbox_.post([arrived, copy = error != nullptr ? std::optional(*error) : std::nullopt] { arrived(copy); });
   });

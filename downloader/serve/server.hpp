@@ -23,6 +23,7 @@ class Server {
   struct Open {
     std::shared_ptr<void> work;  // dropping it cancels
     bool blocked = false;
+    std::shared_ptr<void> wait;  // times a blocked read
   };
   struct Client {
     explicit Client(std::unique_ptr<ipc::Peer> connected);

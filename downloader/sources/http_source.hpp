@@ -1,28 +1,22 @@
 #pragma once
 
-#include "core/format/release.hpp"
-#include "core/path.hpp"
+#include "downloader/sources/origin.hpp"
 #include "downloader/sources/source.hpp"
 
 namespace sprout::downloader {
 
-// Where the repo is served.
-struct Origin {
-  std::string url;
-  std::string ca;
-
-  net::Get get(std::string_view object) const { return {.url = join(url, object), .ca = ca}; }
-};
-
+// Asks the host that each request names.
 class HttpSource final : public Source {
  public:
-  explicit HttpSource(std::function<Origin()> origin) : origin_(std::move(origin)) {}
+  // `ca` gives the PEM certificates that are trusted beside the system's.
+  explicit HttpSource(std::function<std::string()> ca) : ca_(std::move(ca)) {}
 
   void start(const Request& request, net::Http::OnBytes on_bytes, net::Http::OnEnd on_end) override {
-    net::Get get = origin_().get(pack_object(request.pack));
+    net::Get get = Origin{request.host, ca_()}.get(pack_object(request.pack));
     get.range = request.range;
     get.lane = request.lane;
     get.past_caches = request.past_caches;
+    get.tokens = request.tokens;
     http_.start(request.id, get, std::move(on_bytes), std::move(on_end));
   }
   void abort(uint64_t id) override { http_.abort(id); }
@@ -30,7 +24,7 @@ class HttpSource final : public Source {
   void wake() override { http_.wake(); }
 
  private:
-  std::function<Origin()> origin_;
+  std::function<std::string()> ca_;
   net::Http http_;
 };
 

@@ -14,6 +14,9 @@ class Source {
     Range range;
     net::Lane lane = net::Lane::urgent;
     bool past_caches = false;
+    // Filled in on the way, by Mirrored and by Renewing.
+    std::string host;
+    std::shared_ptr<const net::Tokens> tokens;
   };
 
   virtual ~Source() = default;

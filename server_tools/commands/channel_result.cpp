@@ -14,6 +14,8 @@ cli::Result describe_channel(const Channel& channel) {
                         upcoming->live_at == 0 ? "" : " and goes live at " + format_time(upcoming->live_at));
   }
   if (!channel.servers.empty()) text += fmt::format("Game servers listed: {}.\n", channel.servers.size());
+  for (const std::string& mirror : channel.delivery.mirrors) text += fmt::format("Mirror: {}\n", mirror);
+  if (!channel.delivery.reports.empty()) text += fmt::format("Health reports go to {}\n", channel.delivery.reports);
   return {Json::parse(encode(channel)), text};
 }
 

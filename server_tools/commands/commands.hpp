@@ -6,10 +6,13 @@
 namespace sprout::ops {
 
 void add_diff(cli::Program& program);
+void add_health(cli::Program& program);
 void add_init(cli::Program& program);
 void add_keygen(cli::Program& program);
+void add_mirrors(cli::Program& program);
 void add_promote(cli::Program& program);
 void add_publish(cli::Program& program);
+void add_reports(cli::Program& program);
 void add_serve(cli::Program& program);
 void add_servers(cli::Program& program);
 void add_simulate(cli::Program& program);
