@@ -5,8 +5,10 @@
 #include "core/log/log.hpp"
 #include "core/os/process.hpp"
 #include "downloader/health/waits.hpp"
+#include "downloader/serve/activity.hpp"
 #include "downloader/sources/http_source.hpp"
 #include "downloader/sources/mirrored.hpp"
+#include "downloader/sources/paced_source.hpp"
 #include "downloader/sources/renewing.hpp"
 
 namespace sprout::downloader {
@@ -34,7 +36,9 @@ std::unique_ptr<Hosts> load_hosts(const InstallPaths& paths, const std::string& 
 
 std::unique_ptr<Source> web_source(Install& install) {
   auto http = std::make_unique<HttpSource>([&install] { return install.origin().ca; });
-  return std::make_unique<Mirrored>(std::make_unique<Renewing>(std::move(http), install.access()), install.hosts());
+  auto mirrors =
+      std::make_unique<Mirrored>(std::make_unique<Renewing>(std::move(http), install.access()), install.hosts());
+  return std::make_unique<PacedSource>(std::move(mirrors), [&install] { return install.throttle().state().limit(); });
 }
 
 }  // namespace
@@ -46,6 +50,8 @@ Install::Install(InstallPaths paths, std::function<void()> changed)
       hosts_(load_hosts(paths_, state_.url)),
       access_(std::make_unique<Access>(load_download_login(paths_).needed)),
       waits_(std::make_unique<Waits>()),
+      throttle_(std::make_unique<Throttle>(paths_)),
+      activity_(std::make_unique<Activity>()),
       store_(paths_.store()),
       fetcher_(store_, downloads_, *hosts_),
       downloads_(web_source(*this), changed_) {}

@@ -8,6 +8,8 @@ namespace sprout::downloader {
 class Access;
 class Hosts;
 class Waits;
+class Activity;
+class Throttle;
 
 // The one install that this sproutd serves: what its clients and jobs share. Thread-safe.
 class Install {
@@ -28,6 +30,8 @@ class Install {
   Hosts& hosts() { return *hosts_; }
   Access& access() { return *access_; }
   Waits& waits() { return *waits_; }
+  Throttle& throttle() { return *throttle_; }
+  Activity& activity() { return *activity_; }
 
   InstallState state() const;
   // Durable on return. Writes nothing if nothing changed.
@@ -58,6 +62,8 @@ class Install {
   std::unique_ptr<Hosts> hosts_;
   std::unique_ptr<Access> access_;
   std::unique_ptr<Waits> waits_;
+  std::unique_ptr<Throttle> throttle_;
+  std::unique_ptr<Activity> activity_;
   Store store_;
   Fetcher fetcher_;
   Downloads downloads_;  // last, as its threads use the rest

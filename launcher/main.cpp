@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
   add_cat(program);
   add_export(program);
   add_stop(program);
+  add_top(program);
   add_upkeep(program);
   add_diagnose(program);
   return program.run(argc, argv, [&](const std::string& message) { log_failure(program.typed("DIR"), message); });

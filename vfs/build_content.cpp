@@ -4,6 +4,7 @@
 #include "core/path.hpp"
 #include "vfs/content.hpp"
 #include "vfs/folded_names.hpp"
+#include "vfs/forecast.hpp"
 
 namespace sprout::vfs {
 namespace {
@@ -61,9 +62,12 @@ class BuildFile final : public File {
   std::string path_;
 };
 
+enum class Outside : uint8_t { shown, hidden };  // what a link that leaves the folder leads to
+
 class BuildContent final : public Content {
  public:
-  BuildContent(std::string folder, Lookup lookup) : folder_(std::move(folder)), lookup_(lookup) {}
+  BuildContent(std::string folder, Lookup lookup, Outside outside)
+      : folder_(std::move(folder)), lookup_(lookup), outside_(outside) {}
 
   std::optional<Stat> lookup(std::string_view path, const Wait&) const override {
     std::optional<Found> here = root();
@@ -99,6 +103,16 @@ class BuildContent final : public Content {
     if (arrival) arrival(nullptr);
   }
 
+  void fetch_path(std::string_view path, std::string_view, Priority, PathArrival arrival) const override {
+    const Found found = existing(path);
+    arrival(found.path.empty() ? folder_ : join(folder_, found.path), nullptr);
+  }
+
+  void count(const std::vector<Need>& needs, Priority, Counted counted) const override {
+    for (const Need& need : needs) existing(need.path);
+    counted({});
+  }
+
   Transfers transfers() const override { return {}; }
   ReleaseInfo release() const override { return {.name = std::string(name_of(folder_))}; }
   Lookup lookup_style() const override { return lookup_; }
@@ -111,7 +125,6 @@ class BuildContent final : public Content {
 
   Found root() const { return {"", {.kind = os::FileKind::folder, .mode = 0755, .modified = opened_}}; }
 
-  // A link that leaves the build is shown as what it leads to.
   std::optional<Found> examine(const std::string& path) const {
     if (path.find('/') == std::string::npos && fold(path) == ".sprout") return std::nullopt;
     const std::string full = join(folder_, path);
@@ -119,7 +132,8 @@ class BuildContent final : public Content {
     std::string target;
     if (info && info->kind == os::FileKind::link) {
       target = os::read_link(full);
-      if (target.starts_with('/') || !canonical(join(parent_of(path), target))) info = os::info_of_target(full);
+      if (target.starts_with('/') || !canonical(join(parent_of(path), target)))
+        info = outside_ == Outside::shown ? os::info_of_target(full) : std::nullopt;
     }
     if (!info || info->kind == os::FileKind::other) return std::nullopt;
     Found found{path, to_stat(*info)};
@@ -169,18 +183,27 @@ class BuildContent final : public Content {
 
   std::string folder_;
   Lookup lookup_;
+  Outside outside_;
   mutable FoldedNames folded_;
   int64_t opened_ = unix_time() * 1'000'000'000;
 };
 
+std::string require_folder(const std::string& folder, std::string_view remedy) {
+  const auto found = os::info_of_target(folder);
+  if (!found) fail(Fault::not_found, "there is no folder {}; {}", folder, remedy);
+  if (found->kind != os::FileKind::folder) fail(Fault::invalid, "{} is not a folder; {}", folder, remedy);
+  return os::absolute(folder);
+}
+
 }  // namespace
 
 std::unique_ptr<Content> open_build(const std::string& folder, Lookup lookup) {
-  const auto found = os::info_of_target(folder);
-  if (!found) fail(Fault::not_found, "there is no folder {}; name a build or an install", folder);
-  if (found->kind != os::FileKind::folder)
-    fail(Fault::invalid, "{} is not a folder; name a build or an install", folder);
-  return std::make_unique<BuildContent>(os::absolute(folder), lookup);
+  return std::make_unique<BuildContent>(require_folder(folder, "name a build or an install"), lookup, Outside::shown);
+}
+
+std::unique_ptr<Content> open_overlay(const std::string& folder, Lookup lookup) {
+  return std::make_unique<BuildContent>(require_folder(folder, "an overlay is a folder of loose files"), lookup,
+                                        Outside::hidden);
 }
 
 }  // namespace sprout::vfs

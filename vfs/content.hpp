@@ -108,6 +108,14 @@ struct ReleaseInfo {
   std::string update_version;
 };
 
+// As Arrival, with the absolute path of what was made.
+using PathArrival = std::function<void(const std::string&, const Error*)>;
+
+struct Need;  // both are in forecast.hpp
+struct Count;
+// Called once, on a thread of the library's or the caller's own.
+using Counted = std::function<void(const Count&)>;
+
 class Content {
  public:
   virtual ~Content() = default;
@@ -123,6 +131,11 @@ class Content {
   virtual void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const = 0;
   // Asks for the next page that a lookup of `path` lacks. False, with no call to `arrival`, if it lacks none.
   virtual bool prefetch_name(std::string_view /*path*/, const Arrival& /*arrival*/) const { return false; }
+  // As prefetch, and makes real files of them. With a tag, the path given is that of the folder `path`.
+  virtual void fetch_path(std::string_view path, std::string_view tag, Priority priority,
+                          PathArrival arrival) const = 0;
+  // Finds out, without waiting, what is left to download of the needs at this priority.
+  virtual void count(const std::vector<Need>& needs, Priority priority, Counted counted) const = 0;
   virtual Transfers transfers() const = 0;
   virtual ReleaseInfo release() const = 0;
   virtual Lookup lookup_style() const = 0;
@@ -132,6 +145,7 @@ struct OpenOptions {
   std::optional<Hash> layout;  // which release of an install; by default the current one
   bool streaming = false;      // for one pass over much data: keeps little mapped
   Lookup build_lookup = Lookup::exact;
+  bool for_play = false;  // a game runs while the object lives
 };
 
 // A release if `folder` is an install, and otherwise the folder's own files. The release stays whole while the object
@@ -139,5 +153,7 @@ struct OpenOptions {
 std::unique_ptr<Content> open_content(const std::string& folder, const OpenOptions& options = {});
 // The folder's own files, as an unpublished build.
 std::unique_ptr<Content> open_build(const std::string& folder, Lookup lookup = Lookup::exact);
+// The same, but a link that leaves the folder leads nowhere.
+std::unique_ptr<Content> open_overlay(const std::string& folder, Lookup lookup);
 
 }  // namespace sprout::vfs

@@ -1,12 +1,28 @@
 #include "core/format/json.hpp"
+#include "core/install/play_mark.hpp"
 #include "core/install/use_log.hpp"
 #include "ipc/daemon.hpp"
+#include "vfs/forecast.hpp"
 #include "vfs/installed.hpp"
 
 namespace sprout::vfs {
 namespace {
 
 ipc::Request job_request(const Json& job) { return {.kind = ipc::Request::Kind::job, .text = to_text(job)}; }
+
+// Gives a job's result, or else its error.
+ipc::Client::Handler on_result(std::function<void(const Json&, const Error*)> take) {
+  return [take = std::move(take)](const ipc::Reply& reply) {
+    to_handler([&](const Error* error) { take(error != nullptr ? Json() : Json::parse(reply.text), error); })(reply);
+  };
+}
+
+Count to_count(const Json& result) {
+  const auto goal = [&](const char* name) {
+    return Count::Goal{result.at(name).at("own").get<uint64_t>(), result.at(name).at("ahead").get<uint64_t>()};
+  };
+  return {goal("playable"), goal("complete"), result.at("rate").get<uint64_t>(), result.at("offline").get<bool>()};
+}
 
 class InstalledContent final : public Content {
  public:
@@ -15,6 +31,7 @@ class InstalledContent final : public Content {
         installed_(choose(state, options.layout)),
         store_(paths_.store(), options.streaming ? SegmentMaps::kForStreaming : SegmentMaps::kForPlay),
         release_(paths_, installed_.ref.layout, store_),
+        play_mark_(options.for_play ? mark_playing(paths_, installed_.ref.layout) : std::nullopt),
         client_(ipc::client_for(paths_)) {
     if (state.current != installed_) return;
     for (const auto* older : {&state.previous, &state.fallback}) {
@@ -48,8 +65,7 @@ class InstalledContent final : public Content {
   }
 
   void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const override {
-    const Json job = {
-        {"job", "prefetch"}, {"layout", installed_.ref.layout}, {"path", path}, {"tag", tag}, {"priority", priority}};
+    const Json job = files_job("prefetch", path, tag, priority);
     try {
       const std::optional<Entry> entry = tag.empty() ? release_.manifest.resolve(path) : std::nullopt;
       if (!entry || entry->kind != os::FileKind::file) return post_job(job, std::move(arrival));
@@ -76,6 +92,24 @@ class InstalledContent final : public Content {
     client_->post({.kind = ipc::Request::Kind::page, .layout = installed_.ref.layout, .page = missing.page()},
                   to_handler(arrival));
     return true;
+  }
+
+  void fetch_path(std::string_view path, std::string_view tag, Priority priority, PathArrival arrival) const override {
+    client_->post(job_request(files_job("fetch_path", path, tag, priority)),
+                  on_result([arrival = std::move(arrival)](const Json& result, const Error* error) {
+                    arrival(error != nullptr ? "" : result.at("path").get<std::string>(), error);
+                  }));
+  }
+
+  void count(const std::vector<Need>& needs, Priority priority, Counted counted) const override {
+    if (needs.empty()) return counted({});
+    Json job = {{"job", "forecast"}, {"layout", installed_.ref.layout}, {"priority", priority}};
+    for (const auto& [path, tag, level, range] : needs)
+      job["needs"].push_back(
+          {{"path", path}, {"tag", tag}, {"level", level}, {"begin", range.begin}, {"end", range.end}});
+    client_->post(job_request(job), on_result([counted = std::move(counted)](const Json& result, const Error* error) {
+                    counted(error != nullptr ? Count{.error = *error} : to_count(result));
+                  }));
   }
 
   Transfers transfers() const override {
@@ -136,6 +170,10 @@ class InstalledContent final : public Content {
     return std::nullopt;
   }
 
+  Json files_job(const char* name, std::string_view path, std::string_view tag, Priority priority) const {
+    return {{"job", name}, {"layout", installed_.ref.layout}, {"path", path}, {"tag", tag}, {"priority", priority}};
+  }
+
   void post_job(const Json& job, Arrival arrival) const {
     client_->post(job_request(job), to_handler(std::move(arrival)));
   }
@@ -147,17 +185,19 @@ class InstalledContent final : public Content {
   std::vector<std::unique_ptr<ReadableRelease>> older_;
   mutable UseLog uses_{paths_};
   mutable std::once_flag counted_;
+  std::optional<os::File> play_mark_;
   std::unique_ptr<ipc::Client> client_;
 };
 
 // A plain install's files are simply there, but it still has a release.
 class PlainContent final : public Content {
  public:
-  explicit PlainContent(InstallPaths paths)
+  PlainContent(InstallPaths paths, const OpenOptions& options)
       : paths_(std::move(paths)),
         play_lock_(paths_.play_lock(), os::Open::edit_or_create),
         installed_(hold_release()),
         pinned_(paths_, installed_.ref.layout),
+        play_mark_(options.for_play ? mark_playing(paths_, installed_.ref.layout) : std::nullopt),
         files_(open_build(paths_.root(), pinned_.release().lookup)) {}
 
   std::optional<Stat> lookup(std::string_view path, const Wait& wait) const override {
@@ -172,6 +212,12 @@ class PlainContent final : public Content {
   }
   void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const override {
     files_->prefetch(path, tag, priority, std::move(arrival));
+  }
+  void fetch_path(std::string_view path, std::string_view tag, Priority priority, PathArrival arrival) const override {
+    files_->fetch_path(path, tag, priority, std::move(arrival));
+  }
+  void count(const std::vector<Need>& needs, Priority priority, Counted counted) const override {
+    files_->count(needs, priority, std::move(counted));
   }
   Transfers transfers() const override { return {pinned_.release().bytes, pinned_.release().bytes}; }
   ReleaseInfo release() const override { return describe_release(paths_, pinned_, installed_); }
@@ -190,6 +236,7 @@ class PlainContent final : public Content {
   os::File play_lock_;
   InstalledRelease installed_;
   PinnedRelease pinned_;
+  std::optional<os::File> play_mark_;
   std::unique_ptr<Content> files_;
 };
 
@@ -211,7 +258,7 @@ std::unique_ptr<Content> open_content(const std::string& folder, const OpenOptio
   InstallPaths paths(os::absolute(folder));
   if (!os::info(paths.own())) return open_build(paths.root(), options.build_lookup);
   const InstallState state = load_state(paths);
-  if (state.mode == InstallMode::plain) return std::make_unique<PlainContent>(std::move(paths));
+  if (state.mode == InstallMode::plain) return std::make_unique<PlainContent>(std::move(paths), options);
   return std::make_unique<InstalledContent>(std::move(paths), state, options);
 }
 

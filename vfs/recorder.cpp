@@ -115,6 +115,14 @@ class RecordedContent final : public Content {
     return content_->prefetch_name(path, arrival);
   }
 
+  void fetch_path(std::string_view path, std::string_view tag, Priority priority, PathArrival arrival) const override {
+    content_->fetch_path(path, tag, priority, std::move(arrival));
+  }
+
+  void count(const std::vector<Need>& needs, Priority priority, Counted counted) const override {
+    content_->count(needs, priority, std::move(counted));
+  }
+
   Transfers transfers() const override { return content_->transfers(); }
   ReleaseInfo release() const override { return content_->release(); }
   Lookup lookup_style() const override { return content_->lookup_style(); }

@@ -27,8 +27,8 @@ class InstallPaths {
   std::string daemon_lock() const { return own("sproutd.lock"); }
   // Held shared while a game runs from real files, which then must not change.
   std::string play_lock() const { return own("play.lock"); }
-  // Held shared by whatever runs a game, so that sproutd knows which speed cap applies.
-  std::string playing_lock() const { return own("playing.lock"); }
+  // Lock files that say which releases games are running.
+  std::string play_marks() const { return own("playing"); }
   // The copies that engines which want a path have asked for.
   std::string engine_files() const { return own("engine"); }
   // Releases and layouts, by hash. A shared lock on a layout keeps its release whole.

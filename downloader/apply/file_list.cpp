@@ -116,10 +116,16 @@ PlacedFiles list_on_disk(ReleaseDownload& steps, const StoreReader& store) {
     steps.fetch_trees();
     manifest.walk(gather);
   }
+  PlacedFiles list = list_paths(manifest, std::move(paths));
+  list.summary.release = release.ref().release;
+  return list;
+}
+
+PlacedFiles list_paths(const Manifest& manifest, std::set<std::string> paths) {
   for (const std::string& path : paths) {
     for (std::string_view above = parent_of(path); !above.empty(); above = parent_of(above)) paths.emplace(above);
   }
-  PlacedFiles list{{release.ref().release}};
+  PlacedFiles list;
   for (const std::string& path : paths) {
     if (const std::optional<Entry> entry = manifest.find(path)) list.entries.push_back(to_placed(manifest, *entry));
   }

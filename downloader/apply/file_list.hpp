@@ -10,6 +10,8 @@ namespace sprout::downloader {
 PlacedFiles list_picked(ReleaseDownload& steps, const ReleaseDownload::Pick& pick);
 // The entries marked on_disk, and the folders that hold them. Needs only the boot set's pages.
 PlacedFiles list_on_disk(ReleaseDownload& steps, const StoreReader& store);
+// These entries, and the folders that hold them.
+PlacedFiles list_paths(const Manifest& manifest, std::set<std::string> paths);
 
 // Throws unless the list is a tree that this platform can hold, of which no path or link leads out of the site or into
 // Sprout's own folder. A manifest is not trusted in this, even when signed.

@@ -44,6 +44,11 @@ Downloads::Figures Downloads::figures() const {
   return {scheduler_.queued_bytes(), figures_.downloaded, scheduler_.rate(), figures_.offline};
 }
 
+std::vector<Queued> Downloads::queue(Rank worst) const {
+  const std::lock_guard lock(mutex_);
+  return scheduler_.queue(worst);
+}
+
 void Downloads::run(const std::stop_token& stop) {
   const std::stop_callback on_stop(stop, [this] { source_->wake(); });
   while (!stop.stop_requested()) {

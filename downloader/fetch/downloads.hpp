@@ -37,6 +37,7 @@ class Downloads {
   WantId want(Want want);
   void cancel(WantId id);
   Figures figures() const;
+  std::vector<Queued> queue(Rank worst) const;
 
  private:
   struct Open {

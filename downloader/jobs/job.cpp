@@ -2,10 +2,12 @@
 
 #include "core/clock.hpp"
 #include "core/log/log.hpp"
+#include "downloader/sources/throttle.hpp"
 
 namespace sprout::downloader {
 
 net::Http& Job::http() {
+  if (install_.throttle().state().switches.cut) throw network_cut();
   if (!http_) http_.emplace();
   return *http_;
 }

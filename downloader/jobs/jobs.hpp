@@ -19,6 +19,10 @@ Json check_job(Job& job);
 Json background_job(Job& job);
 // layout, path, tag, priority.
 Json prefetch_job(Job& job);
+// layout, path, tag, priority. The same, and then makes real files of them for an engine.
+Json fetch_path_job(Job& job);
+// layout, priority, needs. Counts what is left to download, and what goes before it.
+Json forecast_job(Job& job);
 // out. Writes the whole current release there as plain files.
 Json export_job(Job& job);
 // Checks every byte that is here, and gets again what is damaged.
@@ -38,5 +42,14 @@ Json access_job(Job& job);
 Json tokens_job(Job& job);
 // layout, result. Reports a session of play, if the player agrees.
 Json report_job(Job& job);
+// What is being downloaded and waited for.
+Json top_job(Job& job);
+// throttle, cut. Keeps these debug switches on until it is cancelled.
+Json switches_job(Job& job);
+// layout, path, tag, priority. Removes those files' chunks, but for the boot set's.
+Json evict_job(Job& job);
+
+// The speed cap and the debug switches, for status and top.
+Json describe_throttle(Install& install);
 
 }  // namespace sprout::downloader

@@ -26,6 +26,7 @@ class ReleaseDownload final : public ReleaseSteps {
   void fetch_trees() override;
 
   // With a shelf, chunks go there rather than into the store.
+  Order order(std::vector<LocatedChunk> chunks, Rank rank, Shelf* shelf);
   Cost cost(std::vector<LocatedChunk> chunks, Shelf* shelf = nullptr);
   Cost cost(const Pick& pick, Shelf* shelf = nullptr);
   // Says the bytes and the disk space, refuses if there is too little, and starts showing progress towards them.
@@ -42,7 +43,6 @@ class ReleaseDownload final : public ReleaseSteps {
   void check_stop() const override { job_.check_stop(); }
 
   void run(Order order);
-  Order order(std::vector<LocatedChunk> chunks, Rank rank, Shelf* shelf);
 
   Job& job_;
   std::shared_ptr<OpenRelease> release_;

@@ -1,3 +1,4 @@
+#include "downloader/apply/engine_files.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/switch_release.hpp"
 
@@ -28,6 +29,8 @@ Json status_job(Job& job) {
           {"previous", state.previous ? Json(state.previous->ref.version) : Json()},
           {"switching", state.switching.has_value()},
           {"held", state.held},
+          {"engine_files", engine_files_size(install.paths())},
+          {"limits", describe_throttle(install)},
           {"queued", figures.queued},
           {"downloaded", figures.downloaded},
           {"rate", figures.rate},

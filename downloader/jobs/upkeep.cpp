@@ -1,6 +1,7 @@
 #include <unordered_set>
 
 #include "core/crypto/sha256.hpp"
+#include "downloader/apply/engine_files.hpp"
 #include "downloader/apply/real_files.hpp"
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
@@ -38,9 +39,11 @@ std::unordered_set<uint64_t> drop_damaged_chunks(Job& job) {
 }
 
 Json reclaim_job(Job& job, Reclaim how) {
-  const uint64_t before = store_size(job.install());
+  const auto size = [&] { return store_size(job.install()) + engine_files_size(job.install().paths()); };
+  const uint64_t before = size();
+  if (how == Reclaim::fully) sweep_engine_files(job.install().paths(), Sweep::all_unused);
   reclaim(job.install(), how, job.stop());
-  const uint64_t after = store_size(job.install());
+  const uint64_t after = size();
   return {{"freed", before - std::min(before, after)}, {"size", after}};
 }
 

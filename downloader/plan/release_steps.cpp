@@ -46,9 +46,9 @@ void ReleaseSteps::fetch_trees() {
   Tree(layout_.index, loader()).each_level("", fetch_level);
 }
 
-bool ReleaseSteps::is_present(const Manifest& manifest, const Entry& entry) const {
+bool ReleaseSteps::is_present(const Manifest& manifest, const Entry& entry, size_t level) const {
   bool present = true;
-  manifest.each_chunk(entry, 0, kWholeFile, [&](uint64_t, const ChunkRef& chunk) { present &= has(chunk.hash); });
+  manifest.each_chunk(entry, level, kWholeFile, [&](uint64_t, const ChunkRef& chunk) { present &= has(chunk.hash); });
   return present;
 }
 

@@ -39,6 +39,8 @@ class ReleaseSteps {
   void each_batch(const Pick& pick, const std::function<void(std::vector<LocatedChunk>)>& visit);
   // Real files at this depth, by the player's choice of tags.
   Pick selected(Depth depth) const;
+  // Whether all of this level of the file is here.
+  bool is_present(const Manifest& manifest, const Entry& entry, size_t level = 0) const;
 
   // With a shelf, chunks go there rather than into the store.
   void fetch(std::vector<LocatedChunk> chunks, Rank rank, Shelf* shelf = nullptr);
@@ -68,7 +70,6 @@ class ReleaseSteps {
 
  private:
   std::optional<Bytes> page_if_here(const LocatedChunk& page) const;
-  bool is_present(const Manifest& manifest, const Entry& entry) const;
   void fill_stand_ins();
 
   const Release& document_;

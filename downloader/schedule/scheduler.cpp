@@ -189,6 +189,26 @@ bool Scheduler::start(WantId id, bool owed, Clock::time_point now, Decisions& de
   return true;
 }
 
+std::vector<Queued> Scheduler::queue(Rank worst) const {
+  const auto left_of = [&](const Pieces::value_type& piece) -> uint64_t {
+    const auto running = running_.find(piece.second.transfer);
+    if (running == running_.end()) return piece.first.wire_size;
+    const uint64_t after = running->second.transfer.pieces.back().end() - piece.first.end();
+    return std::clamp<uint64_t>(running->second.remaining, after + 1, after + piece.first.wire_size) - after;
+  };
+  std::vector<Queued> queue;
+  std::set<Location> shared;
+  for (const auto& [rank, turn, id] : order_) {
+    if (rank > worst) break;
+    for (const Location& location : wants_.at(id).pieces) {
+      const auto piece = pieces_.find(location);
+      if (piece == pieces_.end() || (piece->second.wants.size() > 1 && !shared.insert(location).second)) continue;
+      queue.push_back({location, rank, left_of(*piece)});
+    }
+  }
+  return queue;
+}
+
 uint64_t Scheduler::remaining_bytes(bool urgent) const {
   uint64_t total = 0;
   for (const auto& [id, running] : running_) total += running.transfer.urgent == urgent ? running.remaining : 0;

@@ -34,6 +34,13 @@ struct Transfer {
   std::vector<Location> pieces;
 };
 
+// A piece that has not landed.
+struct Queued {
+  Location piece;
+  Rank rank;
+  uint64_t left = 0;  // bytes
+};
+
 struct Decisions {
   std::vector<TransferId> abort;
   std::vector<Transfer> start;
@@ -56,6 +63,8 @@ class Scheduler {
   // Starts nothing before this time.
   void pause_until(Clock::time_point time) { paused_until_ = time; }
 
+  // The pieces of this rank or a better one, each once, in the order of their turns.
+  std::vector<Queued> queue(Rank worst) const;
   uint64_t queued_bytes() const { return queued_bytes_; }
   uint64_t rate() const { return meter_.bytes_in(Seconds(1)); }
 

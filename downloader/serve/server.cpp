@@ -3,6 +3,7 @@
 #include "core/log/log.hpp"
 #include "downloader/health/waits.hpp"
 #include "downloader/jobs/job.hpp"
+#include "downloader/serve/activity.hpp"
 #include "downloader/upkeep/reclaim.hpp"
 
 namespace sprout::downloader {
@@ -180,6 +181,7 @@ void Server::fetch(uint64_t client, const Request& request) {
   Open& open = from.open[request.id];
   open.blocked = request.urgency == Urgency::blocked;
   if (open.blocked && !open.wait) open.wait = install().waits().begin(request.layout, request.text);
+  if (!open.shown) open.shown = install().activity().begin(request);
   open.work = install().fetcher().start(std::move(step.order), [this, arrived](const Error* error) {
     inbox_.post([arrived, copy = error != nullptr ? std::optional(*error) : std::nullopt] { arrived(copy); });
   });

@@ -21,7 +21,8 @@ class Server {
 
  private:
   struct Open {
-    std::shared_ptr<void> work;  // dropping it cancels
+    std::shared_ptr<void> work;   // dropping it cancels
+    std::shared_ptr<void> shown;  // in the install's Activity
     bool blocked = false;
     std::shared_ptr<void> wait;  // times a blocked read
   };

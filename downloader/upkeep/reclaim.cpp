@@ -1,6 +1,7 @@
 #include "downloader/upkeep/reclaim.hpp"
 
 #include "core/install/use_log.hpp"
+#include "downloader/apply/engine_files.hpp"
 #include "downloader/plan/selection.hpp"
 #include "downloader/upkeep/kept_releases.hpp"
 
@@ -72,32 +73,42 @@ bool lacks_pages(const OpenRelease& release, const StoreReader& store) {
   return lacking;
 }
 
+using VisitChunk = std::function<void(const ChunkRef&)>;
+
+void each_listed_chunk(const Manifest& manifest, const Entry& entry, size_t level, Range range,
+                       const VisitChunk& visit) {
+  try {
+    manifest.each_chunk(entry, level, range, [&](uint64_t, const ChunkRef& chunk) { visit(chunk); });
+  } catch (const Error&) {  // the rest of its chunk list is not here, so those chunks go first
+  }
+}
+
+void each_boot_chunk(const OpenRelease& release, const StoreReader& store, const VisitChunk& visit) {
+  const Manifest manifest = release.manifest(store.present_page_loader());
+  release.index(store.present_page_loader()).each_staged(Stage::boot, [&](const StagedItem& item) {
+    const std::optional<Entry> entry = manifest.resolve(item.path);
+    for (const Range& range : item.ranges) {
+      if (entry && item.level < entry->level_count) each_listed_chunk(manifest, *entry, item.level, range, visit);
+    }
+  });
+}
+
 void mark_files_by_use(Install& install, const OpenRelease& release, Worth& worth) {
-  const PageLoader loader = install.store().reader().present_page_loader();
-  const Manifest manifest = release.manifest(loader);
+  const StoreReader& store = install.store().reader();
+  const Manifest manifest = release.manifest(store.present_page_loader());
   const Selection selection(release.release(), load_settings(install.paths()));
   UseLog uses(install.paths());
-  const auto mark = [&](const Entry& entry, size_t level, Range range, int64_t value) {
-    try {
-      manifest.each_chunk(entry, level, range,
-                          [&](uint64_t, const ChunkRef& chunk) { worth.raise(chunk.hash, value); });
-    } catch (const Error&) {  // the rest of its chunk list is not here, so those chunks go first
-    }
-  };
   int64_t turn = 0;  // files that were never opened go one by one, before any that was
   manifest.walk([&](const Entry& entry) {
     for (size_t level = 0; level < entry.level_count; ++level) {
       const bool evictable = level == 0 && !selection.includes(entry, Depth::fill);
-      mark(entry, level, kWholeFile, evictable ? std::max(uses.last_use(entry), ++turn) : Worth::kNeeded);
+      const int64_t value = evictable ? std::max(uses.last_use(entry), ++turn) : Worth::kNeeded;
+      each_listed_chunk(manifest, entry, level, kWholeFile,
+                        [&](const ChunkRef& chunk) { worth.raise(chunk.hash, value); });
     }
     return true;
   });
-  release.index(loader).each_staged(Stage::boot, [&](const StagedItem& item) {
-    const std::optional<Entry> entry = manifest.resolve(item.path);
-    for (const Range& range : item.ranges) {
-      if (entry && item.level < entry->level_count) mark(*entry, item.level, range, Worth::kNeeded);
-    }
-  });
+  each_boot_chunk(release, store, [&](const ChunkRef& chunk) { worth.raise(chunk.hash, Worth::kNeeded); });
 }
 
 void mark_files(const OpenRelease& release, const StoreReader& store, Worth& worth) {
@@ -107,6 +118,22 @@ void mark_files(const OpenRelease& release, const StoreReader& store, Worth& wor
 }
 
 }  // namespace
+
+uint64_t evict(Install& install, const OpenRelease& release, std::unordered_set<uint64_t> chunks,
+               const std::stop_token& stop) {
+  const std::lock_guard removing(install.releases_mutex());
+  Store& store = install.store();
+  each_boot_chunk(release, store.reader(), [&](const ChunkRef& chunk) { chunks.erase(chunk.hash.head()); });
+  uint64_t freed = 0;
+  for (const Store::Segment& segment : store.inventory()) {
+    uint64_t going = 0;
+    for (const Store::Held& chunk : segment.chunks) going += chunks.contains(chunk.head) ? chunk.length : 0;
+    if (going == 0 || stop.stop_requested()) continue;
+    store.rewrite(segment.number, [&](uint64_t head) { return !chunks.contains(head); });
+    freed += going;
+  }
+  return freed;
+}
 
 uint64_t store_size(const Install& install) {
   uint64_t size = 0;
@@ -134,6 +161,7 @@ void reclaim(Install& install, Reclaim how, const std::stop_token& stop) {
     if (lacks_pages(*install.open((*held)->ref.layout), install.store().reader())) return;
   }
   const KeptReleases kept = drop_unused_releases(install);
+  sweep_engine_files(install.paths(), Sweep::dropped_releases);
   const bool plain = state.mode == InstallMode::plain;
   if (how == Reclaim::cheaply && !kept.any_dropped && !plain) return;
 

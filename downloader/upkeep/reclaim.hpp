@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "downloader/install.hpp"
 
 namespace sprout::downloader {
@@ -13,6 +15,10 @@ enum class Reclaim {
 // Frees disk space in the store, needing at most one segment's worth to do it. What a running game or the boot set
 // needs is never touched, except that a quota evicts on-demand files.
 void reclaim(Install& install, Reclaim how, const std::stop_token& stop);
+
+// Removes these chunks, named by Hash::head, but for those of the release's boot set. Returns the bytes freed.
+uint64_t evict(Install& install, const OpenRelease& release, std::unordered_set<uint64_t> chunks,
+               const std::stop_token& stop);
 
 uint64_t store_size(const Install& install);
 bool fits_quota(const Install& install, uint64_t more);

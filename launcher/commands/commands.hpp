@@ -15,6 +15,7 @@ void add_rollback(cli::Program& program);
 void add_servers(cli::Program& program);
 void add_status(cli::Program& program);
 void add_stop(cli::Program& program);
+void add_top(cli::Program& program);
 void add_update(cli::Program& program);
 void add_upkeep(cli::Program& program);
 

@@ -1,6 +1,7 @@
 #include "ipc/daemon.hpp"
 #include "launcher/actions/upkeep.hpp"
 #include "launcher/commands/commands.hpp"
+#include "launcher/top/view.hpp"
 
 // status and stop: what the install and its downloader are doing.
 namespace sprout::launcher {
@@ -15,6 +16,9 @@ cli::Result run_status(const FolderArgument& arguments) {
   out += found.at("complete").get<bool>() ? fmt::format("Complete: {}\n", size("size"))
                                           : fmt::format("Playable: {} of {} is here\n", size("present"), size("size"));
   if (found.at("queued") > 0) out += fmt::format("Downloading at {}/s\n", size("rate"));
+  if (const std::string switches = describe_switches(found.at("limits")); !switches.empty())
+    out += fmt::format("Debug switches of a running 'sprout top': {}\n", switches);
+  if (found.at("engine_files") > 0) out += fmt::format("Copies for the game's engine: {}\n", size("engine_files"));
   if (found.at("offline").get<bool>()) out += "The server cannot be reached\n";
   if (found.value("switching", false))
     out += "In the middle of an update, which 'sprout play' or 'sprout update' finishes\n";

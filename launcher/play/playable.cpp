@@ -2,6 +2,7 @@
 
 #include "core/format/placed_files.hpp"
 #include "core/format/release_json.hpp"
+#include "core/install/play_mark.hpp"
 #include "core/log/log.hpp"
 #include "vfs/recorder.hpp"
 
@@ -49,7 +50,8 @@ Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions o
 Playable::Playable(const InstallPaths& paths, bool update, Audience& audience, std::function<void()> stopped)
     : session_(paths, audience),
       prepared_(prepare(update)),
-      pinned_(paths, prepared_.at("release").at("layout").get<Hash>()) {
+      pinned_(paths, prepared_.at("release").at("layout").get<Hash>()),
+      play_mark_(mark_playing(paths, pinned_.ref().layout)) {
   session_.start({{"job", "background"}, {"layout", pinned_.ref().layout}, {"checked", prepared_.at("online")}},
                  std::move(stopped));
 }

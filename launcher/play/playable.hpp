@@ -36,6 +36,7 @@ class Playable {
   std::optional<os::File> play_lock_;  // keeps the real files as they are
   Json prepared_;
   PinnedRelease pinned_;
+  std::optional<os::File> play_mark_;
 };
 
 }  // namespace sprout::launcher

@@ -72,6 +72,8 @@ class FakeContent final : public vfs::Content {
     return build_->list(folder, wait);
   }
   void prefetch(std::string_view, std::string_view, Priority, vfs::Arrival) const override {}
+  void fetch_path(std::string_view, std::string_view, Priority, vfs::PathArrival) const override {}
+  void count(const std::vector<vfs::Need>&, Priority, vfs::Counted) const override {}
   vfs::Transfers transfers() const override { return {.install_size = 1}; }
   vfs::ReleaseInfo release() const override { return {}; }
   Lookup lookup_style() const override { return build_->lookup_style(); }

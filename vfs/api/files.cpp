@@ -12,12 +12,10 @@ Wait to_wait(const sprout_wait* wait) {
   return result;
 }
 
-Priority to_priority(int priority) {
-  if (priority < SPROUT_HIGH || priority > SPROUT_LOW) fail(Fault::invalid, "{} is not a sprout_priority", priority);
-  return static_cast<Priority>(priority);
+std::string_view to_tag(std::string_view tag) {
+  if (tag.empty()) fail(Fault::invalid, "the tag is empty");
+  return tag;
 }
-
-Range to_range(uint64_t offset, uint64_t size) { return {offset, offset + std::min(size, kWholeFile.end - offset)}; }
 
 sprout_info to_info(const Stat& stat, size_t level) {
   return {stat.sizes.at(level), stat.kind == os::FileKind::folder ? 1U : 0U, stat.mode, static_cast<uint32_t>(level),
@@ -139,8 +137,7 @@ sprout_status sprout_prefetch_tag(sprout_game* game, const char* tag, sprout_pri
                                   sprout_error* error) {
   return guarded(error, [&] {
     require_given(game, tag);
-    if (*tag == '\0') fail(Fault::invalid, "the tag is empty");
-    game->content->prefetch("", tag, to_priority(priority), game->events.arrival(cookie));
+    game->content->prefetch("", to_tag(tag), to_priority(priority), game->events.arrival(cookie));
   });
 }
 
@@ -150,6 +147,22 @@ sprout_status sprout_prefetch_range(sprout_file* file, uint64_t offset, uint64_t
     require_given(file);
     file->file->prefetch(file->level, to_range(offset, size), to_priority(priority),
                          file->game->events.arrival(cookie));
+  });
+}
+
+sprout_status sprout_fetch_path(sprout_game* game, const char* path, sprout_priority priority, uint64_t cookie,
+                                sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(game, path);
+    game->content->fetch_path(path, "", to_priority(priority), game->events.path_arrival(cookie));
+  });
+}
+
+sprout_status sprout_fetch_tag_path(sprout_game* game, const char* tag, sprout_priority priority, uint64_t cookie,
+                                    sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(game, tag);
+    game->content->fetch_path("", to_tag(tag), to_priority(priority), game->events.path_arrival(cookie));
   });
 }
 

@@ -4,16 +4,16 @@
 #include "vfs/environment.hpp"
 #include "vfs/recorder.hpp"
 
-// The C API: attaching, events and queries.
+// The C API: attaching, overlays, events and queries.
 namespace sprout::vfs {
 namespace {
 
 std::unique_ptr<Content> attach(const char* folder) {
+  OpenOptions options{.for_play = true};
   const std::optional<std::string> launched = os::environment(kRootVariable);
-  if (!launched) return open_content(folder != nullptr ? folder : std::string(parent_of(os::own_path())));
-  if (folder != nullptr && os::absolute(folder) != os::absolute(*launched)) return open_content(folder);
+  if (!launched) return open_content(folder != nullptr ? folder : std::string(parent_of(os::own_path())), options);
+  if (folder != nullptr && os::absolute(folder) != os::absolute(*launched)) return open_content(folder, options);
 
-  OpenOptions options;
   if (const auto layout = os::environment(kLayoutVariable); layout && !layout->empty())
     options.layout = Hash::from(from_hex(*layout));
   if (os::environment(kLookupVariable) == "windows") options.build_lookup = Lookup::windows;
@@ -32,7 +32,7 @@ sprout_status sprout_attach(const char* folder, sprout_game** game, sprout_error
     require_given(game);
     *game = nullptr;
     auto attached = std::make_unique<sprout_game>();
-    attached->content = attach(folder);
+    attached->content = std::make_unique<Overlays>(attach(folder));
     *game = attached.release();
   });
 }
@@ -40,6 +40,22 @@ sprout_status sprout_attach(const char* folder, sprout_game** game, sprout_error
 void sprout_detach(sprout_game* game) {
   if (game != nullptr) game->events.set_notify({});
   delete game;
+}
+
+sprout_status sprout_add_overlay(sprout_game* game, const char* folder, sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(game, folder);
+    game->content->add(folder);
+    game->forecasts.forget();
+  });
+}
+
+sprout_status sprout_remove_overlay(sprout_game* game, const char* folder, sprout_error* error) {
+  return guarded(error, [&] {
+    require_given(game, folder);
+    game->content->remove(folder);
+    game->forecasts.forget();
+  });
 }
 
 sprout_cancel* sprout_cancel_create() { return new (std::nothrow) sprout_cancel; }

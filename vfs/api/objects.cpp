@@ -10,6 +10,13 @@ void copy_text(std::string_view text, std::span<char> out) {
   out[text.copy(out.data(), size)] = '\0';
 }
 
+Priority to_priority(int priority) {
+  if (priority < SPROUT_HIGH || priority > SPROUT_LOW) fail(Fault::invalid, "{} is not a sprout_priority", priority);
+  return static_cast<Priority>(priority);
+}
+
+Range to_range(uint64_t offset, uint64_t size) { return {offset, offset + std::min(size, kWholeFile.end - offset)}; }
+
 sprout_status report(const Error& failure, sprout_error* error) {
   const auto status = static_cast<sprout_status>(failure.fault());
   if (error != nullptr) {
@@ -21,16 +28,24 @@ sprout_status report(const Error& failure, sprout_error* error) {
 
 Arrival Events::arrival(uint64_t cookie) {
   if (cookie == 0) return [](const Error*) {};
-  return [this, cookie](const Error* failure) {
-    {
-      const std::lock_guard lock(mutex_);
-      sprout_event& event = queue_.emplace_back(sprout_event{cookie, {}});
-      if (failure != nullptr) report(*failure, &event.error);
-    }
-    added_.notify_one();
-    const std::lock_guard lock(notify_mutex_);
-    if (const std::function<void()> notify = notify_) notify();
-  };
+  return [this, cookie](const Error* failure) { add(cookie, "", failure); };
+}
+
+PathArrival Events::path_arrival(uint64_t cookie) {
+  if (cookie == 0) fail(Fault::invalid, "the path comes in an event, so the cookie may not be 0");
+  return [this, cookie](const std::string& path, const Error* failure) { add(cookie, path, failure); };
+}
+
+void Events::add(uint64_t cookie, const std::string& path, const Error* failure) {
+  {
+    const std::lock_guard lock(mutex_);
+    const char* kept = path.empty() ? nullptr : paths_.insert(path).first->c_str();
+    sprout_event& event = queue_.emplace_back(sprout_event{cookie, kept, {}});
+    if (failure != nullptr) report(*failure, &event.error);
+  }
+  added_.notify_one();
+  const std::lock_guard lock(notify_mutex_);
+  if (const std::function<void()> notify = notify_) notify();
 }
 
 bool Events::next(int32_t timeout_ms, sprout_event& event) {

@@ -124,6 +124,10 @@ class File {
   detail::Owner<sprout_file, sprout_close> file_;
 };
 
+// What a forecast is asked about: these files at this level, or a finer one.
+inline sprout_need need_path(const char* path, uint32_t level = 0) { return {path, nullptr, level, 0, 0}; }
+inline sprout_need need_tag(const char* tag, uint32_t level = 0) { return {nullptr, tag, level, 0, 0}; }
+
 struct Residency {
   uint64_t present;
   uint64_t size;
@@ -137,6 +141,8 @@ class Game {
     game_.reset(game);
   }
 
+  void add_overlay(const std::string& folder) const { detail::call(sprout_add_overlay, get(), folder.c_str()); }
+  void remove_overlay(const std::string& folder) const { detail::call(sprout_remove_overlay, get(), folder.c_str()); }
   // Empty if there is no such path.
   std::optional<sprout_info> stat(const std::string& path, const sprout_wait& wait = kForever) const {
     sprout_info info;
@@ -169,6 +175,12 @@ class Game {
   void prefetch_tag(const std::string& tag, sprout_priority priority = SPROUT_NORMAL, uint64_t cookie = 0) const {
     detail::call(sprout_prefetch_tag, get(), tag.c_str(), priority, cookie);
   }
+  void fetch_path(const std::string& path, uint64_t cookie, sprout_priority priority = SPROUT_NORMAL) const {
+    detail::call(sprout_fetch_path, get(), path.c_str(), priority, cookie);
+  }
+  void fetch_tag_path(const std::string& tag, uint64_t cookie, sprout_priority priority = SPROUT_NORMAL) const {
+    detail::call(sprout_fetch_tag_path, get(), tag.c_str(), priority, cookie);
+  }
   std::optional<sprout_event> next_event(std::chrono::milliseconds limit = {}) const {
     sprout_event event;
     if (sprout_next_event(get(), static_cast<int32_t>(limit.count()), &event) == 0) return std::nullopt;
@@ -182,6 +194,11 @@ class Game {
   sprout_progress progress() const {
     sprout_progress result;
     detail::call(sprout_get_progress, get(), &result);
+    return result;
+  }
+  sprout_forecast forecast(const std::vector<sprout_need>& needs, sprout_priority priority = SPROUT_NORMAL) const {
+    sprout_forecast result;
+    detail::call(sprout_get_forecast, get(), needs.data(), needs.size(), priority, &result);
     return result;
   }
   sprout_release release() const {
