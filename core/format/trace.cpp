@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/format/json.hpp"
+#include "core/range_set.hpp"
 
 namespace sprout {
 namespace {
@@ -10,22 +11,48 @@ namespace {
 constexpr int kFormat = 1;
 constexpr std::array<std::string_view, 3> kUseNames = {"read", "lookup", "list"};
 
+uint64_t bounded(const Json& json, const char* field) {
+  const auto value = json.at(field).get<uint64_t>();
+  if (value > kMaxFileSize) fail(Fault::invalid, "'{}' is out of range", field);
+  return value;
+}
+
+Range decode_range(const Json& json, const char* start, const char* length) {
+  return {bounded(json, start), bounded(json, start) + bounded(json, length)};
+}
+
 TraceEvent decode_event(const Json& json) {
   for (size_t use = 0; use < kUseNames.size(); ++use) {
     const auto path = json.find(kUseNames[use]);
     if (path == json.end()) continue;
-    TraceEvent event{json.at("ms").get<int64_t>(), static_cast<Use>(use), path->get<std::string>()};
+    TraceEvent event{static_cast<int64_t>(bounded(json, "ms")), static_cast<Use>(use), path->get<std::string>()};
     if (event.use != Use::read) return event;
-    const auto bounded = [&](const char* field) {
-      const auto value = json.at(field).get<uint64_t>();
-      if (value > kMaxFileSize) fail(Fault::invalid, "'{}' is out of range", field);
-      return value;
-    };
-    event.range = {bounded("offset"), bounded("offset") + bounded("length")};
-    event.file_size = bounded("size");
+    event.range = decode_range(json, "offset", "length");
+    event.file_size = bounded(json, "size");
     return event;
   }
   fail(Fault::invalid, "expected 'read', 'lookup' or 'list'");
+}
+
+TracePrefetch decode_prefetch(const Json& json) {
+  const std::optional<Priority> priority = parse_priority(json.at("priority").get<std::string>());
+  if (!priority) fail(Fault::invalid, "'priority' is not a priority");
+  return {static_cast<int64_t>(bounded(json, "ms")), json.at("prefetch").get<std::string>(), json.value("tag", ""),
+          json.contains("offset") ? decode_range(json, "offset", "length") : kWholeFile, *priority};
+}
+
+// Sorts by time, and takes the waits out of it.
+template <class Event>
+void put_in_play_time(std::vector<Event>& events, const RangeSet& waited) {
+  std::ranges::stable_sort(events, {}, &Event::time);
+  const std::vector<Range> waits = waited.ranges();
+  auto next = waits.begin();
+  uint64_t passed = 0;
+  for (Event& event : events) {
+    const auto time = static_cast<uint64_t>(event.time);
+    for (; next != waits.end() && next->end <= time; ++next) passed += next->size();
+    event.time = static_cast<int64_t>((next != waits.end() ? std::min(time, next->begin) : time) - passed);
+  }
 }
 
 }  // namespace
@@ -50,9 +77,22 @@ Bytes encode(const TraceEvent& event) {
   return to_text(json) + '\n';
 }
 
-std::vector<TraceEvent> decode_trace(ByteView text, std::string_view name) {
+Bytes encode(const TracePrefetch& prefetch) {
+  Json json = {{"ms", prefetch.time}, {"prefetch", prefetch.path}, {"priority", to_string(prefetch.priority)}};
+  if (!prefetch.tag.empty()) json["tag"] = prefetch.tag;
+  if (prefetch.range != kWholeFile) json.update({{"offset", prefetch.range.begin}, {"length", prefetch.range.size()}});
+  return to_text(json) + '\n';
+}
+
+Bytes encode_trace_wait(int64_t began, int64_t waited, std::string_view path) {
+  return to_text({{"ms", began}, {"waited", waited}, {"for", path}}) + '\n';
+}
+
+std::vector<TraceEvent> decode_trace(ByteView text, std::string_view name, std::vector<TracePrefetch>* prefetches) {
   decode_trace_header(text, name);
   std::vector<TraceEvent> events;
+  std::vector<TracePrefetch> asked;
+  RangeSet waited;
   size_t number = 1;
   for (size_t end = text.find('\n'); end != ByteView::npos;) {
     text.remove_prefix(end + 1);
@@ -62,12 +102,21 @@ std::vector<TraceEvent> decode_trace(ByteView text, std::string_view name) {
     if (line.find_first_not_of(" \t\r") == ByteView::npos) continue;
     if (end == ByteView::npos && !Json::accept(line)) break;
     try {
-      events.push_back(decode_event(Json::parse(line)));
+      const Json json = Json::parse(line);
+      if (json.contains("waited")) {
+        waited.add(decode_range(json, "ms", "waited"));
+      } else if (json.contains("prefetch")) {
+        asked.push_back(decode_prefetch(json));
+      } else {
+        events.push_back(decode_event(json));
+      }
     } catch (const std::exception& error) {
       fail(Fault::invalid, "{}:{}: {}", name, number, error.what());
     }
   }
-  std::ranges::stable_sort(events, {}, &TraceEvent::time);
+  put_in_play_time(events, waited);
+  put_in_play_time(asked, waited);
+  if (prefetches != nullptr) *prefetches = std::move(asked);
   return events;
 }
 

@@ -50,6 +50,21 @@ void Client::request(const Entry& entry, size_t level, Range range, Rank rank, c
   start(sources(std::move(chunks), offer_.chunk_deltas), rank, done);
 }
 
+void Client::prefetch(const TracePrefetch& asked) {
+  const Rank rank{downloader::Urgency::wanted, asked.priority};
+  std::vector<LocatedChunk> chunks;
+  std::vector<Entry> left;
+  if (const std::optional<Entry> top = offer_.manifest.resolve(asked.path)) left.push_back(*top);
+  for (size_t i = 0; i < left.size(); ++i) {
+    const Entry entry = left[i];
+    if (entry.kind == os::FileKind::folder)
+      offer_.manifest.list(entry.path(), [&](const Entry& in) { left.push_back(in); });
+    if (entry.kind == os::FileKind::file && (asked.tag.empty() || std::ranges::count(entry.tag_list(), asked.tag) > 0))
+      offer_.index.locate(offer_.manifest, entry, 0, asked.range, chunks);
+  }
+  start(sources(std::move(chunks), offer_.chunk_deltas), rank, [] {});
+}
+
 Bytes Client::read_page(const LocatedChunk& page) const {
   if (!has(page.chunk.hash)) throw PageMissing(page);
   return offer_.page(page);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/format/trace.hpp"
 #include "downloader/plan/release_steps.hpp"
 #include "server_tools/simulate/network.hpp"
 #include "server_tools/simulate/offer.hpp"
@@ -28,6 +29,7 @@ class Client final : public downloader::ReleaseSteps {
   // A game's requests. `done` may be called before they return.
   void request_page(const LocatedChunk& page, downloader::Rank rank, Done done);
   void request(const Entry& entry, size_t level, Range range, downloader::Rank rank, const Done& done);
+  void prefetch(const TracePrefetch& asked);
 
  private:
   Settings settings() const override { return {}; }

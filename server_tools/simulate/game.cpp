@@ -35,8 +35,15 @@ Game::Game(const Script& script, bool mounted, const Manifest* previous, Client&
 std::optional<Clock::time_point> Game::act() {
   while (!blocked_ && !has_ended()) {
     const TraceEvent& event = script_.events[next_];
-    const Clock::time_point due(std::chrono::milliseconds(event.time) + waited_);
-    if (due > network_.now()) return due;
+    // A mount's prefetches are its own, and read() makes them afresh.
+    const bool prefetches = !mounted_ && next_prefetch_ < script_.prefetches.size() &&
+                            script_.prefetches[next_prefetch_].time <= event.time;
+    const std::chrono::milliseconds traced(prefetches ? script_.prefetches[next_prefetch_].time : event.time);
+    if (const Clock::time_point due(traced + waited_); due > network_.now()) return due;
+    if (prefetches) {
+      client_.prefetch(script_.prefetches[next_prefetch_++]);
+      continue;
+    }
     try {
       perform(event);
     } catch (const PageMissing& missing) {
@@ -105,7 +112,8 @@ void Game::read(OpenFile& file, const TraceEvent& event) {
     const auto miss = file.plan.plan_miss(range, unneeded ? ReadPlan::Need::unknown : ReadPlan::Need::certain);
     if (!miss) return;
     range = miss->blocked;
-    client_.request(file.entry, level, miss->next, {level > 0 ? Urgency::stand_in : Urgency::wanted, Priority::high},
+    const bool coarsest = level > 0 && level + 1 == file.entry.level_count;
+    client_.request(file.entry, level, miss->next, {coarsest ? Urgency::stand_in : Urgency::wanted, Priority::high},
                     [] {});
   }
   client_.request(file.entry, level, range, kBlocked,

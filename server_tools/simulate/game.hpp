@@ -55,6 +55,7 @@ class Game {
   std::unordered_set<const TraceEvent*> read_ahead_;
   std::unordered_map<std::string, OpenFile> files_;
   size_t next_ = 0;
+  size_t next_prefetch_ = 0;
   bool blocked_ = false;
   Clock::duration waited_{};
   size_t stand_ins_shown_ = 0;

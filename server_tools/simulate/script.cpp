@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "core/files.hpp"
 #include "core/printable.hpp"
 #include "core/range_set.hpp"
 #include "server_tools/publish/moved_files.hpp"
@@ -62,18 +63,19 @@ void match_files(std::map<std::string, TracedFile>& files, const Manifest& manif
 
 }  // namespace
 
-Script fit_trace(std::string name, std::vector<TraceEvent> events, const Manifest& manifest) {
+Script load_script(const std::string& trace_file, const Manifest& manifest) {
+  Script script{.name = trace_file};
+  std::vector<TraceEvent> events = decode_trace(read_file(trace_file, kMaxTraceSize), trace_file, &script.prefetches);
   std::map<std::string, TracedFile> files;
   for (const TraceEvent& event : events) {
-    if (event.time < 0 || event.time > kLongestTrace)
-      fail(Fault::invalid, "{} has a time below zero or over 30 days; record it again", name);
     if (event.use != Use::read) continue;
     files[event.path].size_then = event.file_size;
     files[event.path].read.add(event.range);
   }
-  Script script{.name = std::move(name), .files = files.size()};
+  script.files = files.size();
   if (files.empty())
     fail(Fault::invalid, "{} holds no reads; record it again with 'sprout play --record'", script.name);
+  if (events.back().time > kLongestTrace) fail(Fault::invalid, "{} lasts over 30 days; record it again", script.name);
   match_files(files, manifest, script);
   if (script.gone.size() * 2 > files.size()) {
     fail(Fault::invalid, "the release lacks {} of the {} files that {} read, such as {}; record it again on this build",

@@ -8,13 +8,14 @@ namespace sprout::ops::simulation {
 struct Script {
   std::string name;
   std::vector<TraceEvent> events;  // a read names a file of the release, and bytes that it has
-  size_t files = 0;                // that the trace read
+  std::vector<TracePrefetch> prefetches;
+  size_t files = 0;  // that the trace read
   std::vector<std::string> resized;
   std::vector<std::string> moved;
   std::vector<std::string> gone;
 };
 
 // Fails for a trace that reads nothing or mostly what is gone, which any release would pass.
-Script fit_trace(std::string name, std::vector<TraceEvent> events, const Manifest& manifest);
+Script load_script(const std::string& trace_file, const Manifest& manifest);
 
 }  // namespace sprout::ops::simulation

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/files.hpp"
 #include "core/parallel.hpp"
 
 namespace sprout::ops::simulation {
@@ -113,7 +112,7 @@ Outcome simulate(const Repo& repo, const Options& options) {
     fail(Fault::invalid, "--from names {} too; name an earlier version, or none for a first install", options.version);
   const Offer offer(repo, outcome.release, old ? &old->stored : nullptr);
   for (const std::string& file : options.traces) {
-    outcome.plays.push_back({fit_trace(file, decode_trace(read_file(file, kMaxTraceSize), file), offer.manifest)});
+    outcome.plays.push_back({load_script(file, offer.manifest)});
   }
 
   outcome.mounted = std::ranges::any_of(outcome.release.release.launch, [](const auto& on) { return on.second.mount; });

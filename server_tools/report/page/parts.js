@@ -85,6 +85,11 @@ function paint(pen, colour, {x, y, w, h}) {
   pen.fillRect(x, y, w, h);
 }
 
+// A figure is shown whole or not at all.
+function figureLabel(pen, colour, text, x, y, width) {
+  if (pen.measureText(text).width <= width) label(pen, colour, text, x, y, width);
+}
+
 // Text that is too long loses its end, or with `keepEnd` its start.
 function label(pen, colour, text, x, y, width, keepEnd = false) {
   const letters = [...text];

@@ -13,7 +13,7 @@ function drawAxis(pen, seconds, left, width, height) {
   for (let tick = 0; tick * step * unit <= seconds; ++tick) {
     const x = Math.round(place(tick * step * unit));
     paint(pen, themed("line"), {x, y: 0, w: 1, h: height - 4});
-    label(pen, themed("soft"), `${+(tick * step).toFixed(3)} ${name}`, x + 4, height - AXIS / 2, width - x - 4);
+    figureLabel(pen, themed("soft"), `${+(tick * step).toFixed(3)} ${name}`, x + 4, height - AXIS / 2, width - x - 4);
   }
   return place;
 }
@@ -40,8 +40,8 @@ function waitsChart(trace) {
     return lanes.flatMap(([title, waits], lane) => {
       name(title || "/", (lane + 0.5) * LANE);
       return waits.map(wait => {
-        const x = place(wait.at);
-        const box = {x, y: lane * LANE + 3, w: Math.max(1.5, place(wait.at + wait.seconds) - x), h: LANE - 6};
+        const x = Math.floor(place(wait.at));
+        const box = {x, y: lane * LANE + 3, w: Math.max(1, Math.ceil(place(wait.at + wait.seconds)) - x), h: LANE - 6};
         paint(pen, colour, box);
         return {...box, describe: () => `${wait.path}: waits ${formatTime(wait.seconds)} at ${formatTime(wait.at)}`};
       });

@@ -73,12 +73,13 @@ function drawTree(pen, top, bounds, colourOf) {
     boxes.push({...place, node, describe: () => `${pathOf(node)}: ${formatSize(node.bytes)}${detail}`});
     if (node.children && w > 60 && h > 2.5 * HEADING) {
       paint(pen, shades[depth % 2], {x, y, w, h});
-      label(pen, ink, `${name}  ${formatSize(node.bytes)}`, x + 5, y + HEADING / 2 + 1, w - 10);
+      const title = `${name}  ${formatSize(node.bytes)}`;
+      label(pen, ink, pen.measureText(title).width <= w - 10 ? title : name, x + 5, y + HEADING / 2 + 1, w - 10);
       return fill(node, {x: x + 2, y: y + HEADING, w: w - 4, h: h - HEADING - 2}, depth + 1);
     }
     paint(pen, colourOf(node.like ?? largestFile(node)), {x, y, w, h});
     if (w > 44 && h > 17) label(pen, ON_COLOUR, node.children ? `${name}/` : name, x + 4, y + 10, w - 8);
-    if (w > 44 && h > 33) label(pen, `${ON_COLOUR}b0`, formatSize(node.bytes), x + 4, y + 25, w - 8);
+    if (w > 44 && h > 33) figureLabel(pen, `${ON_COLOUR}b0`, formatSize(node.bytes), x + 4, y + 25, w - 8);
   }
   function fill(folder, place, depth) {
     squarify(visibleChildren(folder, place.w * place.h), place, (child, part) => draw(child, part, depth));
