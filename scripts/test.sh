@@ -5,7 +5,7 @@ set -euo pipefail
 . "$(dirname "$0")/configure.sh"
 
 configure "$@"
-need fuse3 libfaketime nginx-light openssl python3-pytest strace
+need chromium fuse3 libfaketime nginx-light openssl python3-pytest strace
 compile all reader actor
 
 reports=$BUILD/reports

@@ -10,6 +10,8 @@ constexpr uint64_t kSlowestRate = 1000;
 constexpr uint64_t kFastestRate = 100'000'000'000;
 constexpr std::chrono::seconds kLongestLatency{10};
 constexpr std::chrono::days kLongestLimit{365};
+// Not empty text, which a variable that is unset in CI would give, and so turn the gate off.
+constexpr const char* kNoLimit = "none";
 
 struct Arguments {
   std::string version;
@@ -21,10 +23,10 @@ struct Arguments {
   std::string latency = "80ms";
   bool tls = false;
   std::string fill = "all";
-  std::string max_first_play;
-  std::string max_wait;
-  std::string max_stall;
-  std::string max_stand_ins;
+  std::string max_first_play = kNoLimit;
+  std::string max_wait = kNoLimit;
+  std::string max_stall = kNoLimit;
+  std::string max_stand_ins = kNoLimit;
   bool all = false;
   HtmlOption html;
 };
@@ -47,7 +49,7 @@ simulation::Options read_options(const Arguments& arguments) {
 }
 
 std::optional<Clock::duration> read_limit(const std::string& text) {
-  if (text.empty()) return std::nullopt;
+  if (text == kNoLimit) return std::nullopt;
   return std::min<std::chrono::milliseconds>(parse_duration(text), kLongestLimit);
 }
 
