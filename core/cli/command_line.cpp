@@ -28,7 +28,7 @@ Command& Command::choice(const std::string& name, std::string& value, const std:
 
 Command& Command::list(const std::string& name, std::vector<std::string>& values, const std::string& help) {
   // Without extra arguments an option takes one value each time, and CLI11 does not split "[a,b]".
-  app_->add_option(name, values, help)->allow_extra_args(false);
+  app_->add_option(name, values, help)->allow_extra_args(!name.starts_with("--"));
   return *this;
 }
 
