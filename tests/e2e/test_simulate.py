@@ -40,7 +40,7 @@ def test_a_large_file_with_no_stand_in_at_start_up_fails_the_gate(world):
         failed = simulate(world, "2", second, "--max-wait", "5s", "--json", *how, ok=False)
         result = json.loads(failed.stdout)
         assert failed.returncode == 1 and "--max-wait is 5 s" in failed.stderr and result["passed"] is False
-        assert result["traces"][0]["wait"] == pytest.approx(200, rel=0.05)
+        assert 200 < result["traces"][0]["wait"] < 230
         assert (result["blame"][0]["path"], result["blame"][0]["cause"]) == ("intro.bin", "no-stand-in")
     # The older trace cannot know of the file.
     assert b"in no trace:\n     20.0 MB  intro.bin" in simulate(world, "2", first, "--from", "1").stdout

@@ -5,7 +5,7 @@ const {update, simulation} = report;
 const capital = text => text[0].toUpperCase() + text.slice(1);
 
 function heading() {
-  const what = update ? `Update from ${update.from}` : "First install";
+  const what = update ? `Update from version ${update.from}` : "First install";
   const line = simulation ? `, simulated at ${formatSize(simulation.rate)}/s and ${Math.round(simulation.latency * 1000)} ms` : "";
   document.title = `${report.name} ${report.version}`;
   return element("header", {}, element("h1", {}, document.title), element("p", {}, what + line));
@@ -55,7 +55,7 @@ function blameSection() {
 }
 
 function patchSection() {
-  const lead = `What a player with all of ${update.from} downloads for each file. The list of files and other overhead add ` +
+  const lead = `What a player with all of version ${update.from} downloads for each file. The list of files and other overhead add ` +
     `${formatSize(update.overhead)}.${update.patch ? "" : " No patch leads from that version, so changed chunks are fetched whole."}`;
   const cells = file => [file.moved_from ? `${file.path} (from ${file.moved_from})` : file.path, file.change, formatSize(file.bytes)];
   return section("patch", "Patch", lead,

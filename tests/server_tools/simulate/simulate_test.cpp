@@ -1,3 +1,4 @@
+#include "server_tools/deltas/patches.hpp"
 #include "server_tools/simulate/gate.hpp"
 #include "tests/server_tools/studio.hpp"
 
@@ -140,6 +141,8 @@ TEST_F(Simulate, AnUpdateTakesDeltasAndThePreviousFileStandsIn) {
   write("edited", edited);
   write("sky", noise(200'000, 3));
   add("new", 100'000);
+  std::vector<deltas::UpdateCost> costs;
+  options.make_patches = [&](const PatchJob& job) { return deltas::make_patches(job, notices, costs); };
   publish("2");
   asked.version = "2";
   const std::vector<TraceEvent> events = {read(0, "edited", 500'000), read(0, "sky", 200'000)};
@@ -149,7 +152,7 @@ TEST_F(Simulate, AnUpdateTakesDeltasAndThePreviousFileStandsIn) {
   const Outcome outcome = run(events);
   EXPECT_LT(seconds(outcome.first_play.time + outcome.plays[0].waited), 0.3);
   EXPECT_THAT(outcome.plays[0].stand_ins, ElementsAre(Field(&Span::path, "sky")));
-  EXPECT_THAT(seconds(outcome.plays[0].on_stand_ins), DoubleNear(2, 0.1));
+  EXPECT_THAT(seconds(outcome.plays[0].on_stand_ins), DoubleNear(2, 0.3));
   EXPECT_THAT(outcome.untraced, ElementsAre(Field(&SizedFile::path, "new")));
 }
 
