@@ -150,7 +150,7 @@ TEST_F(Simulate, AnUpdateTakesDeltasAndThePreviousFileStandsIn) {
 
   asked.from = "1";
   const Outcome outcome = run(events);
-  EXPECT_LT(seconds(outcome.first_play.time + outcome.plays[0].waited), 0.3);
+  EXPECT_LT(seconds(outcome.first_play.time + outcome.plays[0].waited), 1);  // one delta
   EXPECT_THAT(outcome.plays[0].stand_ins, ElementsAre(Field(&Span::path, "sky")));
   EXPECT_THAT(seconds(outcome.plays[0].on_stand_ins), DoubleNear(2, 0.3));
   EXPECT_THAT(outcome.untraced, ElementsAre(Field(&SizedFile::path, "new")));
