@@ -70,7 +70,10 @@ std::string cache_control(std::string_view object) {
   const bool written_once = object.starts_with("packs/") || object.starts_with("layouts/") ||
                             object.starts_with("releases/") || object.starts_with("branding/");
   // A Content-Encoding added on the way would break ranges.
-  return written_once ? "public, max-age=31536000, immutable, no-transform" : "no-cache, no-transform";
+  if (written_once) return "public, max-age=31536000, immutable, no-transform";
+  // Long enough for a CDN to absorb every player's check, and short enough for an emergency rollback.
+  if (object.starts_with("channels/")) return "public, max-age=10, must-revalidate, no-transform";
+  return "no-cache, no-transform";
 }
 
 }  // namespace sprout

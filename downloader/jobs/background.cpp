@@ -1,3 +1,6 @@
+#include <thread>
+
+#include "core/clock.hpp"
 #include "core/log/log.hpp"
 #include "downloader/jobs/ahead.hpp"
 #include "downloader/jobs/channel_check.hpp"
@@ -10,7 +13,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kCheckInterval = 5min;
+constexpr auto kCheckInterval = 40s;  // with the channel's 10 s in a cache, a rollback arrives within a minute
+constexpr auto kFillInterval = 5min;
 constexpr auto kFirstRetry = 1s;
 constexpr auto kLastRetry = 30s;
 
@@ -41,35 +45,48 @@ void fill_all(Job& job, const std::shared_ptr<OpenRelease>& playing) {
   }
 }
 
+void keep_filling(Job& job, const std::shared_ptr<OpenRelease>& playing) {
+  for (Clock::duration retry = kFirstRetry; !job.stop().stop_requested();) {
+    Clock::duration pause = kFillInterval;
+    try {
+      fill_all(job, playing);
+      retry = kFirstRetry;
+    } catch (const std::exception& exception) {
+      if (job.stop().stop_requested()) return;
+      if (as_error(exception).fault() == Fault::no_space && retry == kFirstRetry) job.tell(exception.what());
+      log_error("in the background: {}", exception.what());
+      pause = std::exchange(retry, std::min<Clock::duration>(retry * 2, kLastRetry));
+    }
+    sleep_unless_stopped(pause, job.stop());
+  }
+}
+
 }  // namespace
 
+// Filling may take hours, so it has a thread of its own, and starts afresh when the channel offers something else.
 Json background_job(Job& job) {
   const std::shared_ptr<OpenRelease> playing = job.install().open(job.arguments().at("layout").get<Hash>());
-  Clock::duration retry = kFirstRetry;
-  Clock::time_point next_check = Clock::now() + (job.arguments().value("checked", false) ? kCheckInterval : 0s);
-  const auto survive = [&](const auto& step) {
+  const auto fill_beside = [&](const std::stop_token& stop) {
+    Job filling = job.beside(stop);
+    keep_filling(filling, playing);
+  };
+  std::jthread filler;
+  std::pair<std::optional<ReleaseRef>, std::optional<ReleaseRef>> offered;
+  for (bool checked = job.arguments().value("checked", false);; checked = false) {
+    const Clock::time_point next_check = Clock::now() + kCheckInterval;
     try {
-      step();
-      return true;
+      if (!checked) check_channel(job, 10s);
     } catch (const Error& error) {
       job.check_stop();
-      if (error.fault() == Fault::no_space && retry == kFirstRetry) job.tell(error.what());
       log_error("in the background: {}", error.what());
-      return false;
     }
-  };
-  while (true) {
-    if (Clock::now() >= next_check) {
-      survive([&] { check_channel(job, 10s); });
-      next_check = Clock::now() + kCheckInterval;
+    const InstallState state = job.install().state();
+    if (std::exchange(offered, {state.live, state.upcoming}) != std::pair(state.live, state.upcoming) ||
+        !filler.joinable()) {
+      filler = std::jthread();
+      filler = std::jthread(fill_beside);
     }
-    if (survive([&] { fill_all(job, playing); })) {
-      retry = kFirstRetry;
-      job.sleep(next_check - Clock::now());
-    } else {
-      job.sleep(retry);
-      retry = std::min<Clock::duration>(retry * 2, kLastRetry);
-    }
+    job.sleep(next_check - Clock::now());
   }
 }
 

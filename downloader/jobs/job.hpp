@@ -17,6 +17,9 @@ class Job {
   const std::stop_token& stop() const { return stop_; }
   net::Http& http();
 
+  // The same request, for a second thread that is stopped separately.
+  Job beside(std::stop_token stop) const { return {install_, arguments_, std::move(stop), reply_}; }
+
   // A sentence for the player.
   void tell(const std::string& text) const;
   void progress(const std::string& step, uint64_t done, uint64_t total) const;

@@ -49,7 +49,7 @@ TEST_F(Serve, SendsWholeFilesWithTheirCacheHeaders) {
   EXPECT_TRUE(pack.body == pack_);
   EXPECT_THAT(pack.get_header_value("Cache-Control"), testing::HasSubstr("immutable, no-transform"));
   EXPECT_EQ(get("/channels/live").status, 200);
-  EXPECT_THAT(get("/channels/live").get_header_value("Cache-Control"), testing::StartsWith("no-cache"));
+  EXPECT_THAT(get("/channels/live").get_header_value("Cache-Control"), testing::HasSubstr("max-age=10,"));
   EXPECT_EQ(get("/packs/b.bin").get_header_value("Cache-Control"), "no-store");
   EXPECT_EQ(client_->Head("/packs/a.bin")->get_header_value("Content-Length"), "600000");
 }
