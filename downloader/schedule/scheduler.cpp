@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <deque>
 
+#include "downloader/schedule/holes.hpp"
+
 namespace sprout::downloader {
 namespace {
 
@@ -173,6 +175,22 @@ std::vector<Location> Scheduler::merge_around(Pieces::iterator first, WantId id,
   return {run.begin(), run.end()};
 }
 
+void Scheduler::extend_through_holes(std::vector<Location>& run, WantId id) const {
+  const uint64_t widest = std::max(kMaxGap, meter_.bytes_in(kOverlap));  // on a slow line a request is cheaper
+  size_t kept = run.size();
+  uint64_t skipped = 0;
+  for (auto next = pieces_.upper_bound(run.back()); next != pieces_.end(); ++next) {
+    const auto& [at, piece] = *next;
+    if (at.pack != run.back().pack || at.offset < run.back().end() || at.offset - run.back().end() > widest) break;
+    skipped += at.offset - run.back().end();
+    if (piece.transfer != 0 || std::ranges::count(piece.wants, id) == 0) break;
+    if (!worth_reading_through(skipped, kMaxPackSize / 2)) break;
+    run.push_back(at);
+    if (worth_reading_through(skipped, at.end() - run.front().offset - skipped)) kept = run.size();
+  }
+  run.resize(kept);
+}
+
 bool Scheduler::start(WantId id, bool owed, Clock::time_point now, Decisions& decisions) {
   const auto first = next_queued(id);
   if (first == pieces_.end()) return false;
@@ -180,7 +198,8 @@ bool Scheduler::start(WantId id, bool owed, Clock::time_point now, Decisions& de
   // What a game asked for goes in slices of about a second, so that its next request gets a turn.
   uint64_t limit = is_asked_for(rank) ? std::max(kMinSlice, rate()) : kMaxPackSize;
   if (owed) limit = 0;
-  const Transfer transfer{++last_transfer_, is_blocked(rank), id, merge_around(first, id, limit)};
+  Transfer transfer{++last_transfer_, is_blocked(rank), id, merge_around(first, id, limit)};
+  if (!is_blocked(rank) && !is_asked_for(rank)) extend_through_holes(transfer.pieces, id);
   for (const Location& piece : transfer.pieces) pieces_.at(piece).transfer = transfer.id;
   if (running_.empty()) last_received_ = now;
   running_[transfer.id] = {transfer, rank, wants_.at(id).turn,

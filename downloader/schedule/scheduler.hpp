@@ -98,6 +98,7 @@ class Scheduler {
   bool holds_better_piece(const Running& running) const;
   Pieces::iterator next_queued(WantId id);
   std::vector<Location> merge_around(Pieces::iterator first, WantId id, uint64_t limit);
+  void extend_through_holes(std::vector<Location>& run, WantId id) const;
   bool start(WantId id, bool owed, Clock::time_point now, Decisions& decisions);
   void give_way(Decisions& decisions);
   void start_urgent(Clock::time_point now, Decisions& decisions);

@@ -80,6 +80,22 @@ struct Line {
   uint64_t carried = 0;
 };
 
+TEST(Scheduler, FillReadsThroughAFewHolesUnlessTheLineIsSlow) {
+  const auto requests = [](Urgency urgency, uint64_t rate, uint32_t hole_every) {
+    Line line(rate);
+    line.finish(line.want({Urgency::fill}, pieces('a', 0, 20)));
+    std::vector<Location> holed = pieces('b', 0, 200);
+    std::erase_if(holed, [&](const Location& at) { return at.offset / kPiece % hole_every == hole_every / 2; });
+    line.requests = 0;
+    line.finish(line.want({urgency}, holed));
+    return line.requests;
+  };
+  EXPECT_EQ(requests(Urgency::fill, 1'000'000, 20), 1U);
+  EXPECT_EQ(requests(Urgency::fill, 1'000'000, 10), 21U);
+  EXPECT_EQ(requests(Urgency::fill, 100'000, 20), 11U);
+  EXPECT_EQ(requests(Urgency::blocked, 1'000'000, 20), 11U);
+}
+
 TEST(Scheduler, NeighboursAreOneRequestAndSharedPiecesComeOnce) {
   Line line(1'000'000);
   line.want({}, pieces('a', 0, 100));
