@@ -11,7 +11,7 @@ namespace sprout {
 
 size_t core_count() { return std::max(1U, std::thread::hardware_concurrency()); }
 
-void parallel_for(size_t count, const std::function<void(size_t)>& work) {
+void parallel_for(size_t count, const std::function<void(size_t)>& work, size_t thread_count) {
   std::atomic<size_t> next = 0;
   std::once_flag failed;
   std::exception_ptr failure;
@@ -25,7 +25,7 @@ void parallel_for(size_t count, const std::function<void(size_t)>& work) {
   };
   {
     std::vector<std::jthread> threads;
-    for (size_t i = 1; i < std::min(count, core_count()); ++i) threads.emplace_back(run);
+    for (size_t i = 1; i < std::min(count, thread_count); ++i) threads.emplace_back(run);
     run();
   }
   if (failure) std::rethrow_exception(failure);

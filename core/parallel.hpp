@@ -10,8 +10,9 @@ namespace sprout {
 
 size_t core_count();
 
-// Runs work(0) to work(count - 1) on all cores. After a failure no more work starts, and the first one is thrown.
-void parallel_for(size_t count, const std::function<void(size_t)>& work);
+// Runs work(0) to work(count - 1) on all cores, or on more threads if it mostly waits. After a failure no more work
+// starts, and the first one is thrown.
+void parallel_for(size_t count, const std::function<void(size_t)>& work, size_t thread_count = core_count());
 
 // The same, and runs finish(i) after work(i), one at a time and in order. Work stays less than `window` ahead of it.
 void parallel_in_order(size_t count, size_t window, const std::function<void(size_t)>& work,

@@ -5,7 +5,12 @@ set -euo pipefail
 . "$(dirname "$0")/configure.sh"
 
 configure "$@"
-need chromium fuse3 libfaketime nginx-light openssl python3-pytest strace
+need chromium curl fuse3 libfaketime nginx-light openssl python3-pytest strace
+if ! SPROUT_S3_SERVER=$(scripts/s3_server.sh); then
+  [ -z "${SPROUT_SKIP_NOTHING:-}" ] || exit 1
+  echo "The tests that need one will be skipped." >&2
+fi
+export SPROUT_S3_SERVER
 compile all reader actor
 
 reports=$BUILD/reports

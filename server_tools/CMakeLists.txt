@@ -1,5 +1,5 @@
 find_package(httplib REQUIRED)
-sprout_library(sprout_serve FOLDERS serve USES sprout_core httplib::httplib)
+sprout_library(sprout_serve FOLDERS serve USES sprout_repo httplib::httplib)
 sprout_library(sprout_init FOLDERS init USES sprout_config)
 
 find_package(JPEG REQUIRED)
@@ -8,7 +8,8 @@ sprout_library(sprout_stand_ins FOLDERS stand_ins USES sprout_config JPEG::JPEG 
 # Errors are thrown through the image libraries, which MSVC would take to be free of exceptions.
 target_compile_options(sprout_stand_ins PRIVATE $<$<CXX_COMPILER_ID:MSVC>:/EHc->)
 
-sprout_library(sprout_repo FOLDERS repo USES sprout_crypto)
+sprout_library(sprout_repo FOLDERS repo USES sprout_crypto sprout_net)
+sprout_library(sprout_repo_upkeep FOLDERS upkeep USES sprout_repo)
 sprout_library(sprout_publish FOLDERS publish USES sprout_codec sprout_repo sprout_stand_ins)
 sprout_library(sprout_deltas FOLDERS deltas USES sprout_codec sprout_codec sprout_plan sprout_publish)
 
@@ -18,7 +19,7 @@ sprout_embed(sprout_simulate report_script.inc
   report/page/parts.js report/page/treemap.js report/page/timeline.js report/page/page.js)
 
 sprout_library(sprout_ops_commands FOLDERS commands USES sprout_deltas sprout_init sprout_serve sprout_cli sprout_crypto)
-target_link_libraries(sprout_ops_commands PUBLIC sprout_simulate)
+target_link_libraries(sprout_ops_commands PUBLIC sprout_repo_upkeep sprout_simulate)
 find_package(ZLIB REQUIRED)
 sprout_library(sprout_health FOLDERS health USES sprout_core ZLIB::ZLIB)
 target_link_libraries(sprout_ops_commands PUBLIC sprout_health sprout_net)

@@ -14,5 +14,7 @@ int main(int argc, char** argv) {
   add_reports(program);
   add_health(program);
   add_serve(program);
+  add_verify(program);
+  add_gc(program);
   return program.run(argc, argv);
 }

@@ -6,6 +6,7 @@
 namespace sprout::ops {
 
 void add_diff(cli::Program& program);
+void add_gc(cli::Program& program);
 void add_health(cli::Program& program);
 void add_init(cli::Program& program);
 void add_keygen(cli::Program& program);
@@ -16,5 +17,6 @@ void add_reports(cli::Program& program);
 void add_serve(cli::Program& program);
 void add_servers(cli::Program& program);
 void add_simulate(cli::Program& program);
+void add_verify(cli::Program& program);
 
 }  // namespace sprout::ops

@@ -97,7 +97,7 @@ void add_diff(cli::Program& program) {
   const auto declare = [](cli::Command& command, Arguments& arguments) {
     command.text("V1", arguments.from, "The version that a player has", cli::Need::required)
         .text("V2", arguments.to, "The version that they update to", cli::Need::required)
-        .text("--repo", arguments.repo, "The repo's folder", cli::Need::required)
+        .text("--repo", arguments.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
         .flag("--all", arguments.all, "List every file that differs, not only the costliest")
         .example("sprout-ops diff 1.0 1.1 --repo /srv/game");
     arguments.html.declare(command);

@@ -124,7 +124,7 @@ void add_publish(cli::Program& program) {
   const auto declare = [](cli::Command& command, Arguments& arguments) {
     PublishOptions& options = arguments.options;
     command.text("BUILD", options.build, "The folder to ship", cli::Need::required)
-        .text("--repo", arguments.repo, "The repo's folder, which is made if need be", cli::Need::required)
+        .text("--repo", arguments.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
         .text("--version", options.version, "The release's name", cli::Need::required)
         .text("--key", options.key_file, "The signing key, from 'sprout-ops keygen'", cli::Need::required)
         .text("--channel", arguments.channel, "The channel to point at the release")

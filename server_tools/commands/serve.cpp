@@ -44,7 +44,7 @@ cli::Result serve(const ServeArguments& arguments) {
 
 void add_serve(cli::Program& program) {
   const auto declare = [](cli::Command& command, ServeArguments& arguments) {
-    command.text("REPO", arguments.options.repo, "The repo's folder", cli::Need::required)
+    command.text("REPO", arguments.options.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
         .number("--port", arguments.options.port, "The port; 0 picks a free one", cli::Need::required)
         .text("--host", arguments.options.host, "The address to listen on; 0.0.0.0 lets other machines in")
         .text("--rate", arguments.rate, "The speed of the one line that all connections share, such as 100KB/s")

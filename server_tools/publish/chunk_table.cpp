@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "server_tools/publish/batches.hpp"
+#include "server_tools/repo/merged_reads.hpp"
 #include "server_tools/repo/release_reader.hpp"
 
 namespace sprout::ops {
@@ -73,19 +74,15 @@ bool ChunkTable::takes_dictionary(const Chunk& chunk) const {
 Bytes ChunkTable::read(const Chunk& chunk) const {
   std::optional<os::File> open;
   if (chunk.place) return read_place(chunk, open);
-  return decode_checked({chunk.ref, chunk.location.value_or(Location())}, wire_of(chunk, open), decoding_);
+  return decode_checked({chunk.ref, chunk.location.value_or(Location())},
+                        chunk.spooled ? make_wire(chunk, open) : read_wire(repo_, chunk.location.value()), decoding_);
 }
 
 void ChunkTable::each_wire(const std::vector<Chunk*>& chunks,
                            const std::function<void(Chunk&, ByteView)>& visit) const {
   pipeline_in_batches(
       chunks, [](const Chunk* chunk) { return chunk->ref.size; },
-      [&](std::span<Chunk* const> batch) {
-        std::optional<os::File> open;
-        std::vector<Bytes> wires;
-        for (const Chunk* chunk : batch) wires.push_back(wire_of(*chunk, open));
-        return wires;
-      },
+      [&](std::span<Chunk* const> batch) { return wires_of(batch); },
       [&](std::span<Chunk* const> batch, const std::vector<Bytes>& wires) {
         for (size_t i = 0; i < batch.size(); ++i) visit(*batch[i], wires[i]);
       });
@@ -113,12 +110,28 @@ Bytes ChunkTable::read_place(const Chunk& chunk, std::optional<os::File>& open) 
   return bytes;
 }
 
-Bytes ChunkTable::wire_of(const Chunk& chunk, std::optional<os::File>& open) const {
-  if (chunk.location) {
-    Bytes wire = read_wire(repo_, *chunk.location);
-    decode_checked({chunk.ref, *chunk.location}, wire, decoding_);  // so that damage does not spread
-    return wire;
+std::vector<Bytes> ChunkTable::wires_of(std::span<Chunk* const> chunks) const {
+  std::optional<os::File> open;
+  std::vector<Bytes> wires(chunks.size());
+  std::vector<size_t> stored;
+  std::vector<Location> locations;
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    const Chunk& chunk = *chunks[i];
+    // Compressing again spares a download, unless the repo's copy was made another way.
+    if (!chunk.location || (chunk.place && !repo_.folder())) wires[i] = make_wire(chunk, open);
+    if (!chunk.location || wires[i].size() == chunk.location->wire_size) continue;
+    stored.push_back(i);
+    locations.push_back(*chunk.location);
   }
+  std::vector<Bytes> read = read_wires(repo_, locations);
+  for (size_t k = 0; k < stored.size(); ++k) {
+    decode_checked({chunks[stored[k]]->ref, locations[k]}, read[k], decoding_);  // so that damage does not spread
+    wires[stored[k]] = std::move(read[k]);
+  }
+  return wires;
+}
+
+Bytes ChunkTable::make_wire(const Chunk& chunk, std::optional<os::File>& open) const {
   if (chunk.spooled) {
     Bytes wire(chunk.wire_size, '\0');
     spool_.value().read_at(*chunk.spooled, wire);

@@ -58,7 +58,8 @@ class ChunkTable {
 
  private:
   Bytes read_place(const Chunk& chunk, std::optional<os::File>& open) const;
-  Bytes wire_of(const Chunk& chunk, std::optional<os::File>& open) const;
+  std::vector<Bytes> wires_of(std::span<Chunk* const> chunks) const;
+  Bytes make_wire(const Chunk& chunk, std::optional<os::File>& open) const;
   void spool(Chunk& chunk, ByteView wire);
 
   const Build& build_;

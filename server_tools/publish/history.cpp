@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/path.hpp"
-
 namespace sprout::ops {
 namespace {
 
@@ -11,11 +9,26 @@ constexpr size_t kRecentReleases = 10;
 
 }  // namespace
 
-History::History(const Repo& repo, const std::string& version, size_t others, Notices& notices)
+History::History(Repo& repo, const std::string& version, size_t others, Notices& notices)
     : repo_(repo), notices_(notices) {
   releases_ = recent_releases(repo, std::max(kRecentReleases, others + 1), version,
                               [&](const std::string& name, const Error& error) { note_damage(name, error); });
-  for (const std::string& name : repo.list("packs")) packs_.insert(join("packs", name));
+  ObjectNames layouts;
+  for (const StoredRelease& each : releases_) layouts.insert(layout_object(each.ref));
+  repo.claim(layouts);
+  // gc may have come first.
+  std::erase_if(releases_, [&](const StoredRelease& each) { return !repo.size_of(layout_object(each.ref)); });
+  for (const auto& [name, size] : repo.inventory("packs")) packs_[name] = size;
+}
+
+PackSizes History::sizes_of(std::span<const Location> locations) const {
+  PackSizes sizes;
+  for (const Location& at : locations) {
+    if (sizes.contains(at.pack)) continue;
+    const auto found = packs_.find(pack_object(at.pack));
+    sizes[at.pack] = found != packs_.end() ? found->second : 0;
+  }
+  return sizes;
 }
 
 void History::note_damage(const std::string& version, const Error& error) {

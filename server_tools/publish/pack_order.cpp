@@ -6,7 +6,7 @@
 namespace sprout::ops {
 namespace {
 
-constexpr size_t kMaxBootRanges = 20;
+constexpr size_t kMaxBootRanges = 4;
 
 // A run of chunks that players fetch together.
 struct Section {
@@ -14,12 +14,17 @@ struct Section {
   bool repacked = false;  // written whole, in packs of its own, which an unchanged section shares with the last release
 };
 
-// The requests that the chunks would take where they lie now. The new ones will lie together.
-size_t count_ranges(const std::vector<Chunk*>& chunks) {
+std::vector<Location> locations_of(const std::vector<Chunk*>& chunks) {
   std::vector<Location> stored;
   for (const Chunk* chunk : chunks) {
     if (chunk->location) stored.push_back(*chunk->location);
   }
+  return stored;
+}
+
+// The requests that the chunks would take where they lie now. The new ones will lie together.
+size_t count_ranges(const std::vector<Chunk*>& chunks) {
+  std::vector<Location> stored = locations_of(chunks);
   std::ranges::sort(stored);
   size_t ranges = stored.size() < chunks.size() ? 1 : 0;
   for (size_t i = 0; i < stored.size(); ++i) {
@@ -61,15 +66,50 @@ std::array<Section, 3> plan_sections(const Build& build, std::span<const BootPie
   return {std::move(first), std::move(predicted), std::move(rest)};
 }
 
+// Whether the section would come out as the packs that it lies in already.
+bool lies_packed(const Section& section, const History& history) {
+  const std::vector<Location> stored = locations_of(section.chunks);
+  if (stored.size() < section.chunks.size()) return false;
+  const PackSizes sizes = history.sizes_of(stored);
+  for (size_t i = 0; i < stored.size(); ++i) {
+    if (i > 0 && stored[i].follows(stored[i - 1])) continue;
+    if (stored[i].offset > 0 || (i > 0 && stored[i - 1].end() + stored[i].wire_size <= kFullPackSize)) return false;
+    if (i > 0 && stored[i - 1].end() != sizes.at(stored[i - 1].pack)) return false;
+  }
+  return stored.empty() || stored.back().end() == sizes.at(stored.back().pack);
+}
+
+// The old packs whose chunks are copied, even in a section that is not repacked.
+std::set<PackId> packs_to_leave(const std::array<Section, 3>& sections, const History& history) {
+  std::vector<Location> staying;
+  for (const Section& section : sections) {
+    if (!section.repacked) std::ranges::copy(locations_of(section.chunks), std::back_inserter(staying));
+  }
+  std::set<PackId> left = mostly_unused(staying, history.sizes_of(staying));
+  std::vector<Location> stored;
+  uint64_t new_size = 0;
+  for (const Chunk* chunk : sections.back().chunks) {
+    if (chunk->location && !left.contains(chunk->location->pack)) {
+      stored.push_back(*chunk->location);
+    } else {
+      new_size += chunk->wire_size > 0 ? chunk->wire_size : chunk->ref.size;
+    }
+  }
+  left.merge(too_scattered(std::move(stored), new_size));
+  return left;
+}
+
 }  // namespace
 
 void write_packs(const Build& build, std::span<const BootPiece> boot, const std::optional<TracedUse>& traced,
-                 ChunkTable& table, PackWriter& packs) {
+                 const History& history, ChunkTable& table, PackWriter& packs) {
   std::array<Section, 3> sections = plan_sections(build, boot, traced, table);
+  const std::set<PackId> left = packs_to_leave(sections, history);
+  const auto stays = [&](const Chunk* chunk) { return chunk->location && !left.contains(chunk->location->pack); };
   uint64_t total = 0;
   for (Section& section : sections) {
-    if (!section.repacked)
-      std::erase_if(section.chunks, [](const Chunk* chunk) { return chunk->location.has_value(); });
+    if (!section.repacked) std::erase_if(section.chunks, stays);
+    if (section.repacked && lies_packed(section, history)) section.chunks.clear();
     total += decoded_size(section.chunks);
   }
 
@@ -80,7 +120,7 @@ void write_packs(const Build& build, std::span<const BootPiece> boot, const std:
       slots.emplace_back(&chunk, packs.add(wire));
       progress.advance(chunk.ref.size);
     });
-    if (section.repacked) packs.flush();
+    if (section.repacked) packs.close_pack();
   }
   packs.flush();
   for (const auto& [chunk, slot] : slots) {

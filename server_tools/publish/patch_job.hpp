@@ -6,6 +6,9 @@
 
 namespace sprout::ops {
 
+// A chunk's bytes, if this machine has them without asking the repo. Thread-safe.
+using LocalChunks = std::function<std::optional<Bytes>(const Hash&)>;
+
 // What making deltas needs. The new release's chunks and trees are in the repo by then, so a ReleaseReader opens it
 // like any other; its documents are not, so no player sees it yet.
 struct PatchJob {
@@ -13,8 +16,8 @@ struct PatchJob {
   const Release& release;
   const Layout& layout;  // all but its patches
   std::span<const EntryDraft> entries;
-  std::function<Bytes(const Hash&)> read_chunk;  // any chunk of `entries`; thread-safe
-  std::span<const StoredRelease> earlier;        // the releases to make patches from, newest first
+  LocalChunks read_local;
+  std::span<const StoredRelease> earlier;  // the releases to make patches from, newest first
   Effort effort = Effort::normal;
   PackWriter& packs;
 };

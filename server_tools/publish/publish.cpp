@@ -117,7 +117,7 @@ class Publisher {
                             documents, traced.has_value()};
     std::vector<BootPiece> boot = choose_boot_set(choice, boot_candidates(build_, config_, traced), table_);
     establish_repo_id(repo_);
-    write_packs(build_, boot, traced, table_, packs_);
+    write_packs(build_, boot, traced, history_, table_, packs_);
     const Staging staging = stage_release(choice, boot, traced, table_);
     manifest.store(packs_);
     staging.index.store(packs_);
@@ -162,9 +162,12 @@ class Publisher {
     const std::vector<StoredRelease> bases = patch_bases();
     if (bases.empty()) return;
     StoredRelease& stored = result_.stored;
-    const auto read_chunk = [&](const Hash& hash) { return table_.read(table_.all().at(hash)); };
+    const auto read_local = [&](const Hash& hash) -> std::optional<Bytes> {
+      const Chunk* chunk = table_.find(hash);
+      return chunk != nullptr && (chunk->place || chunk->spooled) ? std::optional(table_.read(*chunk)) : std::nullopt;
+    };
     stored.layout.patches = options_.make_patches(
-        {repo_, stored.release, stored.layout, build_.entries, read_chunk, bases, options_.effort, packs_});
+        {repo_, stored.release, stored.layout, build_.entries, read_local, bases, options_.effort, packs_});
   }
 
   void state_sizes() {

@@ -1,16 +1,19 @@
 #include "server_tools/repo/folder_repo.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/os/file.hpp"
 #include "core/path.hpp"
+#include "core/units.hpp"
 
 namespace sprout::ops {
 namespace {
 
 constexpr uint32_t kOpenFolder = 0755;
+constexpr int64_t kLongestWriteSeconds = 3600;
 
 void make_open_folder(const std::string& path) {
   make_folders(path);
@@ -23,6 +26,17 @@ void make_missing_folders(const std::string& path) {
   if (path.empty() || os::info_of_target(path)) return make_folders(path);
   make_missing_folders(std::string(parent_of(path)));
   make_open_folder(path);
+}
+
+using FileVisitor = std::function<void(const std::string& object, const os::FileInfo&)>;
+
+void each_file(const std::string& root, const std::string& folder, const FileVisitor& visit) {
+  for (const std::string& name : os::list(join(root, folder))) {
+    const std::string object = join(folder, name);
+    const std::optional<os::FileInfo> found = os::info(join(root, object));
+    if (found && found->kind == os::FileKind::file) visit(object, *found);
+    if (found && found->kind == os::FileKind::folder && !name.starts_with('.')) each_file(root, object, visit);
+  }
 }
 
 }  // namespace
@@ -49,6 +63,19 @@ std::vector<std::string> FolderRepo::list(const std::string& folder) const {
   return names;
 }
 
+std::vector<StoredObject> FolderRepo::inventory(const std::string& folder) const {
+  std::vector<StoredObject> objects;
+  each_file(root_, folder, [&](const std::string& object, const os::FileInfo& info) {
+    if (!name_of(object).starts_with('.')) objects.push_back({object, info.size});
+  });
+  return objects;
+}
+
+std::optional<uint64_t> FolderRepo::size_of(const std::string& object) const {
+  const std::optional<os::FileInfo> found = os::info_of_target(join(root_, object));
+  return found && found->kind == os::FileKind::file ? std::optional(found->size) : std::nullopt;
+}
+
 bool FolderRepo::write_once(const std::string& object, ByteView bytes) {
   const std::string folder = prepare_folder(parent_of(object));
   const std::string path = join(root_, object);
@@ -65,6 +92,23 @@ bool FolderRepo::swap(const std::string& object, const std::optional<Bytes>& exp
   if (read(object) != expected) return false;
   replace_file(join(root_, object), bytes, 0644, Umask::ignore);
   return true;
+}
+
+// An emptied folder stays, as a publisher may be about to write into it.
+void FolderRepo::remove(const std::string& object) {
+  const std::string path = join(root_, object);
+  if (!os::info(path)) return;
+  os::remove(path);
+  os::sync_folder(std::string(parent_of(path)));
+}
+
+std::vector<StoredObject> FolderRepo::leftovers() const {
+  std::vector<StoredObject> drafts;
+  each_file(root_, "", [&](const std::string& object, const os::FileInfo& info) {
+    const bool abandoned = unix_time() - info.modified / 1'000'000'000 > kLongestWriteSeconds;
+    if (abandoned && name_of(object).starts_with(".draft-")) drafts.push_back({object, info.size});
+  });
+  return drafts;
 }
 
 std::string FolderRepo::scratch_folder() { return prepare_folder(""); }

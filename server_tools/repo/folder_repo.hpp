@@ -12,8 +12,12 @@ class FolderRepo : public Repo {
   std::optional<Bytes> read(const std::string& object) const override;
   Bytes read_range(const std::string& object, Range range) const override;
   std::vector<std::string> list(const std::string& folder) const override;
+  std::vector<StoredObject> inventory(const std::string& folder) const override;
+  std::optional<uint64_t> size_of(const std::string& object) const override;
   bool write_once(const std::string& object, ByteView bytes) override;
   bool swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) override;
+  void remove(const std::string& object) override;
+  std::vector<StoredObject> leftovers() const override;
 
   const std::string& address() const override { return address_; }
   std::optional<std::string> folder() const override { return root_; }

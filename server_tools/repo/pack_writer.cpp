@@ -5,22 +5,22 @@
 namespace sprout::ops {
 namespace {
 
-// Two are in memory at once, and a default boot set fits one.
-constexpr size_t kFullPackSize = kMaxPackSize / 2;
+constexpr size_t kUploadsAtOnce = 4;
 
 }  // namespace
 
 Slot PackWriter::add(ByteView wire) {
   if (open_.size() + wire.size() > kFullPackSize) close_pack();
   open_.reserve(kFullPackSize);
-  const Slot slot{closed_count_, static_cast<uint32_t>(open_.size()), static_cast<uint32_t>(wire.size())};
+  const Slot slot{static_cast<uint32_t>(names_.size() + writing_.size()), static_cast<uint32_t>(open_.size()),
+                  static_cast<uint32_t>(wire.size())};
   open_ += wire;
   return slot;
 }
 
 void PackWriter::flush() {
   close_pack();
-  wait();
+  wait_for_all_but(0);
 }
 
 PackId PackWriter::store(ByteView pack) {
@@ -31,15 +31,16 @@ PackId PackWriter::store(ByteView pack) {
 
 void PackWriter::close_pack() {
   if (open_.empty()) return;
-  wait();
-  closed_.swap(open_);
-  open_.clear();
-  ++closed_count_;
-  writing_ = std::async(std::launch::async, [this] { return store(closed_); });
+  wait_for_all_but(repo_.folder() ? 0 : kUploadsAtOnce - 1);
+  writing_.push_back(std::async(std::launch::async, [this, pack = std::exchange(open_, {})] { return store(pack); }));
 }
 
-void PackWriter::wait() {
-  if (writing_.valid()) names_.push_back(writing_.get());
+void PackWriter::wait_for_all_but(size_t count) {
+  while (writing_.size() > count) {
+    std::future<PackId> oldest = std::move(writing_.front());
+    writing_.pop_front();
+    names_.push_back(oldest.get());
+  }
 }
 
 }  // namespace sprout::ops

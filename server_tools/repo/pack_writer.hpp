@@ -1,11 +1,15 @@
 #pragma once
 
+#include <deque>
 #include <future>
 
 #include "core/format/chunk.hpp"
 #include "server_tools/repo/repo.hpp"
 
 namespace sprout::ops {
+
+// Two or more are in memory at once, and a default boot set fits one.
+inline constexpr size_t kFullPackSize = 32'000'000;
 
 // Where a chunk lies before its pack has a name.
 struct Slot {
@@ -14,13 +18,15 @@ struct Slot {
   uint32_t wire_size = 0;
 };
 
-// Lays wire bytes end to end in packs, and writes each full one while the next is filled. For one thread at a time.
+// Lays wire bytes end to end in packs, and writes full ones while the next is filled. For one thread at a time.
 class PackWriter {
  public:
   explicit PackWriter(Repo& repo) : repo_(repo) {}
 
   Slot add(ByteView wire);
-  // Ends the open pack, and returns once all are durable.
+  // Ends the open pack.
+  void close_pack();
+  // The same, and returns once all are durable.
   void flush();
   // For a slot that was added before the last flush.
   Location locate(const Slot& slot) const { return {names_.at(slot.pack), slot.offset, slot.wire_size}; }
@@ -30,16 +36,13 @@ class PackWriter {
   uint64_t bytes_written() const { return bytes_written_; }
 
  private:
-  void close_pack();
-  void wait();
+  void wait_for_all_but(size_t count);
 
   Repo& repo_;
   Bytes open_;
-  Bytes closed_;
-  uint32_t closed_count_ = 0;
   std::vector<PackId> names_;
   std::atomic<uint64_t> bytes_written_ = 0;
-  std::future<PackId> writing_;  // last, as its end waits for the write that reads the others
+  std::deque<std::future<PackId>> writing_;  // last, as its end waits for the writes that use the others
 };
 
 }  // namespace sprout::ops

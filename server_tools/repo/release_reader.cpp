@@ -1,6 +1,10 @@
 #include "server_tools/repo/release_reader.hpp"
 
+#include <algorithm>
+
 #include "core/crypto/sha256.hpp"
+#include "server_tools/repo/chunk_cache.hpp"
+#include "server_tools/repo/merged_reads.hpp"
 
 namespace sprout::ops {
 
@@ -22,6 +26,11 @@ ReleaseReader::ReleaseReader(const Repo& repo, const Release& release, const Lay
       manifest_(release.manifest, release.lookup, [this](const LocatedChunk& page) { return read(page); }),
       index_(layout.index, [this](const LocatedChunk& page) { return read(page); }) {
   for (const LocatedChunk& dictionary : layout.dictionaries) dictionaries_.emplace_back(read(dictionary));
+  if (repo_.cache() == nullptr) return;
+  // Page by page, a tree would take a request for every few KB.
+  for (const Tree* tree : {&manifest_.tree(), &index_.tree()}) {
+    tree->each_level({}, [this](const std::vector<LocatedChunk>& pages) { fetch_ahead(pages); });
+  }
 }
 
 std::vector<LocatedChunk> ReleaseReader::locate(const Entry& entry, size_t level) const {
@@ -39,24 +48,33 @@ void ReleaseReader::each_chunk(const std::function<void(const LocatedChunk&)>& v
   });
 }
 
-Bytes ReleaseReader::read(const LocatedChunk& located) const {
-  return decode_checked(located, read_wire(repo_, located.location), dictionaries_);
-}
+Bytes ReleaseReader::read(const LocatedChunk& located) const { return read_joined({&located, 1}); }
 
 Bytes ReleaseReader::read_joined(std::span<const LocatedChunk> chunks) const {
   Bytes joined;
-  for (size_t first = 0, end = 0; first < chunks.size(); first = end) {
-    Location run = chunks[first].location;
-    for (end = first + 1; end < chunks.size() && chunks[end].location.follows(run); ++end) {
-      run.wire_size += chunks[end].location.wire_size;
-    }
-    const Bytes wire = read_wire(repo_, run);
-    BinaryReader in(wire, "a pack");
-    for (const LocatedChunk& each : chunks.subspan(first, end - first)) {
-      joined += decode_checked(each, in.raw(each.location.wire_size), dictionaries_);
-    }
+  if (const ChunkCache* cache = repo_.cache()) {
+    fetch_ahead(chunks);
+    for (const LocatedChunk& each : chunks) joined += cache->find(each.chunk.hash).value();
+  } else {
+    fetch(chunks, [&](const LocatedChunk&, ByteView bytes) { joined += bytes; });
   }
   return joined;
+}
+
+void ReleaseReader::fetch_ahead(std::span<const LocatedChunk> chunks) const {
+  ChunkCache& cache = *repo_.cache();
+  std::vector<LocatedChunk> missing;
+  std::ranges::copy_if(chunks, std::back_inserter(missing),
+                       [&](const LocatedChunk& each) { return !cache.has(each.chunk.hash); });
+  fetch(missing, [&](const LocatedChunk& each, ByteView bytes) { cache.add(each.chunk.hash, bytes); });
+}
+
+void ReleaseReader::fetch(std::span<const LocatedChunk> chunks,
+                          const std::function<void(const LocatedChunk&, ByteView)>& visit) const {
+  std::vector<Location> locations(chunks.size());
+  std::ranges::transform(chunks, locations.begin(), &LocatedChunk::location);
+  const std::vector<Bytes> wires = read_wires(repo_, locations);
+  for (size_t i = 0; i < chunks.size(); ++i) visit(chunks[i], decode_checked(chunks[i], wires[i], dictionaries_));
 }
 
 }  // namespace sprout::ops

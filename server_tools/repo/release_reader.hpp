@@ -25,6 +25,11 @@ class ReleaseReader {
   Bytes read_joined(std::span<const LocatedChunk> chunks) const;
 
  private:
+  // Into the repo's cache.
+  void fetch_ahead(std::span<const LocatedChunk> chunks) const;
+  void fetch(std::span<const LocatedChunk> chunks,
+             const std::function<void(const LocatedChunk&, ByteView)>& visit) const;
+
   const Repo& repo_;
   std::vector<DecodingDictionary> dictionaries_;
   Manifest manifest_;

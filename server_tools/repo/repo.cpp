@@ -1,15 +1,28 @@
 #include "server_tools/repo/repo.hpp"
 
 #include "core/error.hpp"
+#include "core/net/http.hpp"
+#include "core/os/process.hpp"
+#include "server_tools/repo/claiming_repo.hpp"
 #include "server_tools/repo/folder_repo.hpp"
+#include "server_tools/repo/s3_repo.hpp"
 
 namespace sprout::ops {
+namespace {
 
-std::unique_ptr<Repo> open_repo(const std::string& address) {
+std::unique_ptr<Repo> open_storage(const std::string& address) {
+  if (address.starts_with(kS3Scheme)) return std::make_unique<S3Repo>(address, s3_settings(address, os::environment));
   if (address.find("://") != std::string::npos) {
-    fail(Fault::invalid, "cannot use {} as a repo; give a folder, and serve that over HTTP", address);
+    fail(Fault::invalid, "cannot use {} as a repo; give a folder or s3://bucket/prefix, and serve that over HTTP",
+         net::public_part(address));
   }
   return std::make_unique<FolderRepo>(address);
+}
+
+}  // namespace
+
+std::unique_ptr<Repo> open_repo(const std::string& address) {
+  return std::make_unique<ClaimingRepo>(open_storage(address));
 }
 
 }  // namespace sprout::ops

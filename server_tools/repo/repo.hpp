@@ -2,12 +2,25 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "core/bytes.hpp"
 
 namespace sprout::ops {
+
+class ChunkCache;
+
+// How many requests are worth having under way together, as each mostly waits.
+inline constexpr size_t kRequestsAtOnce = 8;
+
+using ObjectNames = std::set<std::string>;
+
+struct StoredObject {
+  std::string name;  // from the repo's root
+  uint64_t size = 0;
+};
 
 // Where a repo's objects are kept. Each write is atomic, and durable when it returns. Thread-safe.
 class Repo {
@@ -23,11 +36,24 @@ class Repo {
   virtual Bytes read_range(const std::string& object, Range range) const = 0;
   // The names directly below a folder, sorted.
   virtual std::vector<std::string> list(const std::string& folder) const = 0;
+  // Every object at any depth below a folder, in no order.
+  virtual std::vector<StoredObject> inventory(const std::string& folder) const = 0;
+  // Empty if there is no such object.
+  virtual std::optional<uint64_t> size_of(const std::string& object) const = 0;
   // Returns false, and changes nothing, if the object exists.
   virtual bool write_once(const std::string& object, ByteView bytes) = 0;
   // Replaces the object only if it still holds `expected`, and returns whether it did.
   virtual bool swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) = 0;
+  // Keeps gc from removing these objects, and what these layouts need, while this is open. Look whether they exist only
+  // afterwards. A repo that wraps another passes it on.
+  virtual void claim(const ObjectNames& /*objects*/) {}
+  // A missing object is no error.
+  virtual void remove(const std::string& object) = 0;
+  // What killed writers left half written. Listings show none of it.
+  virtual std::vector<StoredObject> leftovers() const { return {}; }
 
+  // Where chunks are kept once read, if reading is dear.
+  virtual ChunkCache* cache() const { return nullptr; }
   // As the user gave it, for messages.
   virtual const std::string& address() const = 0;
   // The absolute path of a repo that is a folder.
@@ -36,7 +62,7 @@ class Repo {
   virtual std::string scratch_folder() = 0;
 };
 
-// Writes nothing: a new repo appears with its first object.
+// A folder, or s3://bucket/prefix. Writes nothing: a new repo appears with its first object.
 std::unique_ptr<Repo> open_repo(const std::string& address);
 
 }  // namespace sprout::ops

@@ -38,12 +38,14 @@ class ConnectionPool : public httplib::ThreadPool {
   }
 };
 
-std::string served_folder(const std::string& repo) {
-  const auto found = os::info_of_target(repo);
-  if (!found || found->kind != os::FileKind::folder) {
-    fail(Fault::not_found, "{} is not a folder; give the one that `publish --repo` wrote", repo);
+std::unique_ptr<Repo> served_repo(const std::string& address) {
+  std::unique_ptr<Repo> repo = open_repo(address);
+  if (!repo->folder()) {
+    repo->list("channels");  // so that a wrong bucket or key is an error now
+  } else if (const auto found = os::info_of_target(address); !found || found->kind != os::FileKind::folder) {
+    fail(Fault::not_found, "{} is not a folder; give the one that `publish --repo` wrote", address);
   }
-  return os::absolute(repo);
+  return repo;
 }
 
 // The library slices replies by the request's ranges without checking them against the file, so they are put right
@@ -62,7 +64,7 @@ int settle_ranges(httplib::Ranges& ranges, uint64_t size) {
 class Server::State {
  public:
   explicit State(const ServeOptions& options)
-      : root_(served_folder(options.repo)), latency_(options.latency), line_(options.rate) {
+      : repo_(served_repo(options.repo)), latency_(options.latency), line_(options.rate) {
     if (!options.log.empty()) log_.emplace(options.log, os::Open::append);
     http_.new_task_queue = [] { return new ConnectionPool(kMaxConnections); };
     http_.set_tcp_nodelay(true).set_keep_alive_max_count(1'000'000).set_keep_alive_timeout(kIdleSeconds);
@@ -121,35 +123,44 @@ class Server::State {
     if (request.method != "GET" && request.method != "HEAD") {
       response.status = 405;
       response.set_header("Allow", "GET, HEAD");
-    } else if (auto file = open_served_file(root_, request.path)) {
-      answer_with(std::make_shared<os::File>(std::move(*file)), request, response);
     } else {
-      response.status = 404;
+      answer_from_repo(request, response);
     }
     response.set_header("Cache-Control", response.status < 400 ? cache_control(*canonical(request.path)) : "no-store");
   }
 
-  void answer_with(const std::shared_ptr<os::File>& file, const httplib::Request& request,
-                   httplib::Response& response) {
-    const uint64_t size = file->info().size;
+  void answer_from_repo(const httplib::Request& request, httplib::Response& response) {
+    try {
+      response.status = 404;
+      if (const std::optional<Served> served = open_served(*repo_, request.path))
+        answer_with(*served, request, response);
+    } catch (const Error& error) {
+      fmt::print(stderr, "{}\n", error.what());
+      response.status = 502;
+    }
+  }
+
+  void answer_with(const Served& served, const httplib::Request& request, httplib::Response& response) {
+    const uint64_t size = served.size;
     response.status = settle_ranges(const_cast<httplib::Ranges&>(request.ranges), size);
     response.set_header("Accept-Ranges", "bytes");
     if (response.status == 416) return response.set_header("Content-Range", fmt::format("bytes */{}", size));
     if (size == 0) return;
-    response.set_content_provider(
-        static_cast<size_t>(size), "application/octet-stream",
-        [this, file](size_t offset, size_t left, httplib::DataSink& sink) { return send(*file, offset, left, sink); });
+    response.set_content_provider(static_cast<size_t>(size), "application/octet-stream",
+                                  [this, served](size_t offset, size_t left, httplib::DataSink& sink) {
+                                    return send(served, offset, left, sink);
+                                  });
   }
 
   // Sends one slice. Returns false to close the connection.
-  bool send(const os::File& file, size_t offset, size_t left, httplib::DataSink& sink) {
-    thread_local Bytes buffer;
-    buffer.resize(std::min(left, line_.slice()));
+  bool send(const Served& served, size_t offset, size_t left, httplib::DataSink& sink) {
+    Bytes buffer;
     try {
-      if (file.read_at(offset, buffer) < buffer.size()) return false;
+      buffer = served.read({offset, offset + left}, std::min(left, line_.slice()));
     } catch (const Error&) {
       return false;
     }
+    if (buffer.empty()) return false;
     std::this_thread::sleep_until(line_.book(buffer.size(), Clock::now()));
     if (!sink.write(buffer.data(), buffer.size())) return false;
     connection.sent += buffer.size();
@@ -170,7 +181,7 @@ class Server::State {
     }
   }
 
-  std::string root_;
+  std::unique_ptr<Repo> repo_;
   std::chrono::milliseconds latency_;
   Line line_;
   std::optional<os::File> log_;

@@ -15,7 +15,7 @@ struct ServeOptions {
   std::string log;                      // gets a line of JSON as each request ends
 };
 
-// Serves a folder as a CDN would, over a line as slow as asked. It takes connections from construction on.
+// Serves a repo as a CDN would, over a line as slow as asked. It takes connections from construction on.
 class Server {
  public:
   explicit Server(const ServeOptions& options);

@@ -5,10 +5,15 @@ programs under Wine, while the studio stays on Linux. `./run windows test` runs 
 """
 
 import contextlib
+import os
+import sys
+from pathlib import Path
 
 import pytest
 from platforms import PLAYER, WINDOWS, wine_running
 from programs import World
+
+sys.path.append(str(Path(__file__).parents[1]))  # for the servers that the benchmarks use too
 
 
 def pytest_configure(config):
@@ -34,3 +39,23 @@ def world(tmp_path, platform):
     made = World(tmp_path, platform)
     yield made
     made.close()
+
+
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    from bench.bucket import s3_server
+
+    if not (program := os.environ.get("SPROUT_S3_SERVER")):
+        pytest.skip("needs an S3 server: set SPROUT_S3_SERVER to what scripts/s3_server.sh prints")
+    with s3_server(Path(program), tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
+@pytest.fixture
+def bucket(world, s3, monkeypatch):
+    """Moves the world's repo into a new bucket, and returns the bucket's name."""
+    for name, value in s3.environment().items():
+        monkeypatch.setenv(name, value)
+    name = s3.new_bucket()
+    world.repo = f"s3://{name}/game"
+    return name

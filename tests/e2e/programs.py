@@ -74,6 +74,12 @@ def snapshot(root):
     return found
 
 
+def clock_ahead(offset):
+    """The environment of a program whose clock is ahead, by "90d" or "2y"."""
+    faked = {"LD_PRELOAD": "/usr/$LIB/faketime/libfaketimeMT.so.1", "FAKETIME": f"+{offset}"}
+    return faked | {"DONT_FAKE_MONOTONIC": "1", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
 def until(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from programs import LEAN, Program, noise, snapshot, until
+from programs import LEAN, Program, clock_ahead, noise, snapshot, until
 
 BIG = noise(2_000_000, 1)
 V1 = {"menu": b"one", "big": BIG, "gone": noise(300_000, 2)}
@@ -122,8 +122,7 @@ def test_a_replayed_swapped_or_altered_channel_is_refused(on_v1):
 def test_an_expired_channel_and_a_wrong_clock_are_told_apart_and_stop_no_stream(world):
     world.publish("1", V1, BOOT)
     world.install()
-    later = {"LD_PRELOAD": "/usr/$LIB/faketime/libfaketimeMT.so.1", "FAKETIME": "+2y", "DONT_FAKE_MONOTONIC": "1"}
-    later["ASAN_OPTIONS"] = "verify_asan_link_order=0"
+    later = clock_ahead("2y")
     assert "clock" in world.sprout("update", world.game, ok=False, env=later).stderr
     world.origin.tamper = lambda exchange: exchange.headers.update(Date="Fri, 01 Jan 2100 00:00:00 GMT")
     assert "expired" in world.sprout("update", world.game, ok=False, env=later).stderr

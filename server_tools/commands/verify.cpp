@@ -1,0 +1,55 @@
+#include "server_tools/upkeep/verify.hpp"
+
+#include "core/printable.hpp"
+#include "core/units.hpp"
+#include "server_tools/commands/commands.hpp"
+
+namespace sprout::ops {
+namespace {
+
+struct Arguments {
+  std::string repo;
+  std::string trust;
+  bool quick = false;
+};
+
+cli::Result describe(const Verified& verified, const Findings& findings, bool quick) {
+  std::string text =
+      fmt::format("Channels: {}. Layouts: {}. Packs: {}, with {}{}.\n", verified.channels, verified.layouts,
+                  verified.packs, format_size(verified.bytes), quick ? " that were not read" : "");
+  for (const std::string& warning : findings.warnings) cli::tell("warning: " + printable(warning));
+  for (const std::string& problem : findings.problems) cli::tell("problem: " + printable(problem));
+  text += findings.problems.empty() ? "No problems.\n" : fmt::format("Problems: {}.\n", findings.problems.size());
+  return {{{"ok", findings.problems.empty()},
+           {"channels", verified.channels},
+           {"layouts", verified.layouts},
+           {"packs", verified.packs},
+           {"bytes", verified.bytes},
+           {"problems", findings.problems},
+           {"warnings", findings.warnings}},
+          text,
+          findings.problems.empty() ? 0 : 1};
+}
+
+cli::Result run(const Arguments& arguments) {
+  VerifyOptions options{.quick = arguments.quick};
+  if (!arguments.trust.empty()) options.trusted = load_public_key(arguments.trust);
+  const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
+  Findings findings;
+  const Verified verified = verify_repo(*repo, options, findings);
+  return describe(verified, findings, arguments.quick);
+}
+
+}  // namespace
+
+void add_verify(cli::Program& program) {
+  const auto declare = [](cli::Command& command, Arguments& arguments) {
+    command.text("--repo", arguments.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
+        .text("--trust", arguments.trust, "The public key that players trust, which every channel must lead back to")
+        .flag("--quick", arguments.quick, "Only see that packs exist and are long enough")
+        .example("sprout-ops verify --repo /srv/game --trust studio.key.pub");
+  };
+  program.add<Arguments>("verify", "Check that a repo is whole", declare, run);
+}
+
+}  // namespace sprout::ops

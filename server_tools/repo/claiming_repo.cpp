@@ -1,0 +1,39 @@
+#include "server_tools/repo/claiming_repo.hpp"
+
+#include "core/path.hpp"
+#include "server_tools/repo/channel_history.hpp"
+
+namespace sprout::ops {
+namespace {
+
+ObjectNames layouts_named(const std::string& object, const std::optional<Bytes>& bytes) {
+  ObjectNames layouts;
+  if (const std::optional<SignedChannel> stored = open_if_sound(bytes, std::string(name_of(object)))) {
+    for (const ReleaseRef& ref : named_releases(stored->channel)) layouts.insert(layout_object(ref));
+  }
+  return layouts;
+}
+
+}  // namespace
+
+bool ClaimingRepo::write_once(const std::string& object, ByteView bytes) {
+  if (object.starts_with("packs/") || object.starts_with("layouts/")) claim_.add({object});
+  return repo_->write_once(object, bytes);
+}
+
+bool ClaimingRepo::swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) {
+  if (object.starts_with("channels/")) {
+    ObjectNames added = layouts_named(object, Bytes(bytes));
+    for (const std::string& layout : layouts_named(object, expected)) added.erase(layout);
+    claim_.add(added);
+    // gc removes a layout before its packs, so one that exists is whole.
+    for (const std::string& layout : added) {
+      if (repo_->size_of(layout)) continue;
+      fail(Fault::not_found, "gc has removed version {} from {}; publish it again, or choose another",
+           name_of(parent_of(layout)), address());
+    }
+  }
+  return repo_->swap(object, expected, bytes);
+}
+
+}  // namespace sprout::ops
