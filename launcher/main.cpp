@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
   add_rollback(program);
   add_servers(program);
   add_status(program);
+  add_notes(program);
   add_config(program);
   add_mount(program);
   add_cat(program);

@@ -9,6 +9,11 @@ int main(int argc, char** argv) {
   add_diff(program);
   add_simulate(program);
   add_promote(program);
+  add_rollback(program);
+  add_halt(program);
+  add_renew(program);
+  add_channels(program);
+  add_keys(program);
   add_servers(program);
   add_mirrors(program);
   add_reports(program);

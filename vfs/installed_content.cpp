@@ -247,7 +247,7 @@ ReleaseInfo describe_release(const InstallPaths& paths, const PinnedRelease& pin
   for (const auto* held : {&state.fallback, &state.previous, &state.current}) {
     if (*held && (*held)->ref.release == installed.ref.release) installed = **held;
   }
-  ReleaseInfo info{pinned.release().name, pinned.release().version};
+  ReleaseInfo info{pinned.release().name, split_build_name(pinned.release().version).version};
   if (!state.update_available(installed)) return info;
   info.update = state.update_required(installed) ? UpdateState::required : UpdateState::available;
   info.update_version = state.live->version;

@@ -5,7 +5,9 @@
 #include "core/files.hpp"
 #include "core/format/chain_files.hpp"
 #include "core/os/process.hpp"
+#include "downloader/jobs/notes.hpp"
 #include "downloader/jobs/objects.hpp"
+#include "downloader/plan/offer_choice.hpp"
 #include "downloader/sources/hosts.hpp"
 
 namespace sprout::downloader {
@@ -20,6 +22,37 @@ void check_expiry(const Channel& channel, std::optional<int64_t> server_time) {
   }
   fail(Fault::untrusted, "the channel '{}' expired on {}; its publisher must renew it before there can be updates",
        channel.name, format_time(channel.expires));
+}
+
+void adjust_go_live(Channel& channel, std::optional<int64_t> server_time) {
+  if (!channel.upcoming || channel.upcoming->live_at == 0) return;
+  const int64_t now = unix_time();
+  const int64_t true_time = std::max(server_time.value_or(now), channel.issued);
+  channel.upcoming->live_at = std::max<int64_t>(channel.upcoming->live_at + now - true_time, 1);
+}
+
+// In a file of its own, which no report includes.
+Bytes rollout_secret(const InstallPaths& paths) {
+  const std::string path = paths.own("rollout-secret");
+  if (!os::info(path)) create_file(path, to_hex(random_bytes(16)));
+  return read_file(path);
+}
+
+// Numbers under a key that is revoked as stolen mean nothing, and no other number may stand above the channel's.
+void forget_false_numbers(InstallState& state, const Trust& before, const Channel& channel) {
+  const uint64_t known = before.grant ? before.grant->number : 0;
+  const bool theft = !channel.grants.empty() && channel.grants.back().last_theft > known;
+  for (auto* held : {&state.current, &state.previous, &state.fallback, &state.switching}) {
+    if (*held && (theft || (*held)->sequence > channel.sequence)) (*held)->sequence = 0;
+  }
+}
+
+bool has_seen_newer(const Trust& stored, const Trust& trust, const Channel& channel) {
+  const auto place = [&](const Trust& each) {
+    const auto seen = each.sequences.find(channel.name);
+    return std::pair(each.grant ? each.grant->number : 0, seen != each.sequences.end() ? seen->second : 0);
+  };
+  return place(stored) > place(trust);
 }
 
 void obtain_document(Job& job, const std::string& object, const Hash& hash) {
@@ -49,6 +82,7 @@ Channel fetch_channel(Job& job, const Origin& origin, const std::string& name, T
                      decode_envelope(document.bytes, fmt::format("the reply from {}", net::public_part(url))), name,
                      learnt);
                  check_expiry(opened, document.server_time);
+                 adjust_go_live(opened, document.server_time);
                  channel = std::move(opened);
                  trust = std::move(learnt);
                });
@@ -60,27 +94,36 @@ Channel fetch_channel(Job& job, const Origin& origin, const std::string& name, T
   return channel;
 }
 
-const ReleaseRef& live_release(const Channel& channel) {
-  const Offer& offer =
-      channel.upcoming && channel.upcoming->is_due(unix_time()) ? channel.upcoming->release : channel.release;
-  const ReleaseRef* build = offer.build_for(os::platform());
-  if (build == nullptr) fail(Fault::not_found, "version {} has no build for {}", offer.version, os::platform());
-  return *build;
+const Offer& live_offer(const Install& install, const Channel& channel) {
+  Chooser chooser{.platform = std::string(os::platform()), .now = unix_time()};
+  const InstallState state = install.state();
+  if (const auto& taken = state.switching ? state.switching : state.current) chooser.installed = taken->ref.release;
+  if (channel.rollout || channel.upcoming) chooser.secret = rollout_secret(install.paths());
+  return choose_offer(channel, chooser);
+}
+
+const ReleaseRef& live_release(const Install& install, const Channel& channel) {
+  return *live_offer(install, channel).build_for(os::platform());
 }
 
 void remember_channel(Install& install, const Trust& trust, const Channel& channel) {
   install.change_state([&](InstallState& state) {
     // Another job may have seen a newer channel meanwhile.
-    Trust stored = load_trust(install.paths());
-    if (stored.sequences[channel.name] > channel.sequence) return;
+    const Trust stored = load_trust(install.paths());
+    if (has_seen_newer(stored, trust, channel)) return;
+    forget_false_numbers(state, stored, channel);
     if (trust != stored) save(install.paths(), trust);
     save_servers(install.paths(), channel.servers);
     save_delivery(install.paths(), channel.delivery);
     install.hosts().list(state.url, channel.delivery.mirrors);
-    state.live = live_release(channel);
+    state.live = live_release(install, channel);
     const auto programs = channel.programs.find(std::string(os::platform()));
     state.programs = programs == channel.programs.end() ? std::nullopt : std::optional(programs->second);
-    state.required_sequence = channel.required_sequence;
+    const bool withdrawn =
+        state.current &&
+        std::ranges::count(channel.withdrawn, split_build_name(state.current->ref.version).version) > 0;
+    state.required_sequence = withdrawn ? channel.sequence : channel.required_sequence;
+    state.channel_expires = channel.expires;
     state.upcoming.reset();
     const ReleaseRef* next = channel.upcoming ? channel.upcoming->release.build_for(os::platform()) : nullptr;
     if (next != nullptr && *next != state.live) state.upcoming = *next;
@@ -97,6 +140,7 @@ Channel check_channel(Job& job, net::TimeLimit limit) {
   }
   Channel channel = fetch_channel(job, install.origin(), install.state().channel, trust, limit);
   remember_channel(install, trust, channel);
+  keep_notes(job, live_offer(install, channel));
   return channel;
 }
 

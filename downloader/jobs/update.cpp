@@ -4,6 +4,7 @@
 #include "downloader/jobs/ahead.hpp"
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
+#include "downloader/jobs/notes.hpp"
 #include "downloader/jobs/switch_release.hpp"
 #include "downloader/upkeep/reclaim.hpp"
 
@@ -36,7 +37,7 @@ Json follow(Job& job, const Channel& channel, Depth depth) {
   Install& install = job.install();
   const InstallState before = install.state();
   const uint64_t downloaded = install.downloads().figures().downloaded;
-  const ReleaseRef& live = live_release(channel);
+  const ReleaseRef& live = live_release(install, channel);
   if (!before.current || before.current->ref != live || before.held ||
       (depth != Depth::boot && before.mode == InstallMode::store) || !is_placed(install, live.release)) {
     report_change(job, live, [&] { switch_release(job, live, channel.sequence, depth, Switch::update); });
@@ -56,12 +57,27 @@ void choose_tags(Job& job, const ReleaseRef& ref) {
   save(job.install().paths(), settings);
 }
 
+// An install goes by the keys that it has. `key` may still be one of their line: a root that is older, or newer.
+Channel fetch_for_key(Job& job, const Origin& origin, const std::string& name, Trust& trust, const Digest<32>& key) {
+  if (std::ranges::count(trust.keys, key) > 0) return fetch_channel(job, origin, name, trust);
+  try {
+    Channel channel = fetch_channel(job, origin, name, trust);
+    if (std::ranges::count(channel.grants, key, &Grant::root) > 0) return channel;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::untrusted) throw;
+  }
+  fail(Fault::untrusted, "{} holds a game that trusts another key; choose another folder",
+       job.install().paths().root());
+}
+
 // Returns whether the server can be reached. What is installed plays in any case.
 bool look_for_update(Job& job) {
   Install& install = job.install();
   const std::string version = install.state().current->ref.version;
+  bool checked = false;
   try {
     const Channel channel = check_channel(job, kCheckBeforePlay);
+    checked = true;
     const InstallState state = install.state();
     const bool required = state.update_required(*state.current);
     const bool repacked = !state.update_available(*state.current) && state.live != state.current->ref;
@@ -79,7 +95,7 @@ bool look_for_update(Job& job) {
   } catch (const Error& error) {
     const bool offline = is_offline(error);
     const InstallState state = install.state();
-    if (error.fault() == Fault::cancelled || (!offline && state.update_required(*state.current))) throw;
+    if (error.fault() == Fault::cancelled || (checked && !offline && state.update_required(*state.current))) throw;
     job.tell(fmt::format("Could not check for updates: {}.", error.what()));
     return !offline;
   }
@@ -103,14 +119,10 @@ Json install_job(Job& job) {
 
   Trust trust = load_trust(install.paths());
   const auto key = arguments.at("key").get<Digest<32>>();
-  if (!before.current && trust.keys != std::vector{key}) trust = {};
-  if (trust.keys.empty()) trust.keys = {key};
-  if (std::ranges::count(trust.keys, key) == 0) {
-    fail(Fault::untrusted, "{} holds a game that trusts another key; choose another folder", install.paths().root());
-  }
-  const Channel channel = fetch_channel(job, origin, name, trust);
+  if (trust.keys.empty() || (!before.current && std::ranges::count(trust.keys, key) == 0)) trust = {.keys = {key}};
+  const Channel channel = fetch_for_key(job, origin, name, trust, key);
   install.change_state([&](InstallState& state) {
-    save(install.paths(), trust);
+    if (!state.current) save(install.paths(), trust);
     // Each channel counts for itself.
     for (auto* held : {&state.current, &state.previous, &state.fallback}) {
       if (*held && state.channel != name) (*held)->sequence = 0;
@@ -118,7 +130,8 @@ Json install_job(Job& job) {
     std::tie(state.url, state.ca, state.channel, state.mode) = std::tie(origin.url, origin.ca, name, mode);
   });
   remember_channel(install, trust, channel);
-  if (arguments.contains("tags")) choose_tags(job, live_release(channel));
+  keep_notes(job, live_offer(install, channel));
+  if (arguments.contains("tags")) choose_tags(job, live_release(install, channel));
   return follow(job, channel, depth_argument(job));
 }
 
@@ -139,7 +152,7 @@ Json update_job(Job& job) {
 Json check_job(Job& job) {
   const Clock::time_point started = Clock::now();
   const Channel channel = check_channel(job, kCheckAlone);
-  return {{"live", live_release(channel).version},
+  return {{"live", live_offer(job.install(), channel).version},
           {"sequence", channel.sequence},
           {"expires", format_time(channel.expires)},
           {"took", format_duration(Clock::now() - started)}};

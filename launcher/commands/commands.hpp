@@ -10,6 +10,7 @@ void add_diagnose(cli::Program& program);
 void add_export(cli::Program& program);
 void add_install(cli::Program& program);
 void add_mount(cli::Program& program);
+void add_notes(cli::Program& program);
 void add_play(cli::Program& program);
 void add_rollback(cli::Program& program);
 void add_servers(cli::Program& program);

@@ -22,7 +22,7 @@ cli::Result servers(const FolderArgument& arguments) {
   const InstallPaths paths = find_install(arguments.folder);
   const bool fresh = refresh(paths);
   const InstallState state = load_state(paths);
-  const std::string& version = current_release(paths, state).ref.version;
+  const std::string version = split_build_name(current_release(paths, state).ref.version).version;
   const std::vector<SurveyedServer> surveyed = survey(load_servers(paths));
   Json list = Json::array();
   for (const auto& [server, ping] : surveyed) {

@@ -25,6 +25,8 @@ cli::Result run_status(const FolderArgument& arguments) {
   if (found.at("held").get<bool>()) out += "Rolled back; 'sprout update' moves on again\n";
   if (text("update") != "none") out += fmt::format("Update {}: {}\n", text("update"), text("live"));
   if (!found.at("upcoming").is_null()) out += fmt::format("Announced: {}\n", text("upcoming"));
+  if (found.value("channel_expired", false))
+    out += "The channel has expired: no updates until its publisher renews it\n";
   return {found, out};
 }
 

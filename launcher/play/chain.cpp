@@ -8,7 +8,8 @@ namespace sprout::launcher {
 
 Chain::Chain(Launch launch, const InstallPaths& paths, const ReleaseRef& release, const std::string& server)
     : launch_(std::move(launch)),
-      installed_(Installed{paths, release.release, ServerChoice(paths, release.version, server)}) {}
+      installed_(
+          Installed{paths, release.release, ServerChoice(paths, split_build_name(release.version).version, server)}) {}
 
 os::Ending Chain::run(os::Command game, Audience& audience) const {
   game.environment[ipc::kHandOffVariable] = "";  // in case this launcher was itself started by a game

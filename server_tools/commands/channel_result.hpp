@@ -1,11 +1,31 @@
 #pragma once
 
 #include "core/cli/command_line.hpp"
-#include "core/format/channel.hpp"
+#include "server_tools/repo/channels.hpp"
 
+// What the commands that change a channel share.
 namespace sprout::ops {
 
-// What a channel says, as the commands that change it report.
+struct ChannelArguments {
+  std::string repo;
+  std::string key;
+  std::string channel = "live";
+};
+
+// The default of an option whose empty value, as from an unset shell variable, must be an error.
+inline constexpr const char* kNotGiven = "none";
+
+cli::Command& declare_repo(cli::Command& command, std::string& repo);
+cli::Command& declare_channel(cli::Command& command, ChannelArguments& arguments);
+
+// Edits, signs and swaps the channel, warns of what will expire in the repo, and describes the result.
+cli::Result change_channel(Repo& repo, const ChannelArguments& arguments, const std::string& what,
+                           const std::function<void(Channel&)>& edit);
+// Returns what it told.
+std::vector<std::string> warn_of_expiry(const Repo& repo);
+
 cli::Result describe_channel(const Channel& channel);
+cli::Result describe_channels(const std::vector<Channel>& channels);
+std::string format_share(uint32_t share);
 
 }  // namespace sprout::ops

@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "core/error.hpp"
+#include "core/units.hpp"
 
 namespace sprout::ops {
 
@@ -22,6 +23,15 @@ int64_t parse_time(const std::string& text) {
   }
   fail(Fault::invalid, "cannot read the time '{}': give its zone too, like 2030-05-01T18:00Z or 2030-05-01T20:00+02:00",
        text);
+}
+
+int64_t parse_lifetime(const std::string& text) {
+  using namespace std::chrono;
+  const milliseconds lifetime = parse_duration(text);
+  if (lifetime < hours(1) || lifetime > days(36'500)) {
+    fail(Fault::invalid, "cannot sign for '{}': give from 1h to 36500d, like 365d", text);
+  }
+  return duration_cast<seconds>(lifetime).count();
 }
 
 }  // namespace sprout::ops

@@ -9,23 +9,14 @@
 namespace sprout::ops {
 namespace {
 
-struct Arguments {
+struct Arguments : ChannelArguments {
   std::vector<std::string> urls;
   bool none = false;
-  std::string repo;
-  std::string key;
-  std::string channel = "live";
 
-  cli::Command& declare(cli::Command& command) {
-    return command.text("--repo", repo, "The repo's folder or bucket", cli::Need::required)
-        .text("--key", key, "The signing key", cli::Need::required)
-        .text("--channel", channel, "The channel to change");
-  }
+  cli::Command& declare(cli::Command& command) { return declare_channel(command, *this); }
 
   cli::Result change(const std::string& what, const std::function<void(Delivery&)>& edit) const {
-    const std::unique_ptr<Repo> opened = open_repo(repo);
-    ChannelWriter writer(*opened, channel, SigningKey::load(key));
-    return describe_channel(writer.change(what, [&](Channel& changed) { edit(changed.delivery); }));
+    return change_channel(*open_repo(repo), *this, what, [&](Channel& changed) { edit(changed.delivery); });
   }
 };
 

@@ -114,7 +114,9 @@ cli::Result run(const Arguments& arguments) {
   Notices notices(cli::tell);
   std::vector<deltas::UpdateCost> costs;
   options.make_patches = [&](const PatchJob& job) { return deltas::make_patches(job, notices, costs); };
-  const Published published = publish(*open_repo(arguments.repo), options, notices);
+  const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
+  const Published published = publish(*repo, options, notices);
+  warn_of_expiry(*repo);
   return describe(published, describe_patches(published.stored, costs), notices);
 }
 
@@ -129,6 +131,9 @@ void add_publish(cli::Program& program) {
         .text("--key", options.key_file, "The signing key, from 'sprout-ops keygen'", cli::Need::required)
         .text("--channel", arguments.channel, "The channel to point at the release")
         .flag("--no-channel", arguments.no_channel, "Change no channel")
+        .choice("--platform", options.platform, {kPlatforms.begin(), kPlatforms.end()},
+                "This is the version's build for one platform")
+        .text("--notes", options.notes_file, "A text file of release notes")
         .text("--config", options.config_file, "Rules to use in place of BUILD/sprout.toml")
         .list("--trace", options.traces, "A trace from 'sprout play --record'; may be repeated")
         .choice("--effort", arguments.effort, {"fast", "normal", "max"}, "Time spent on smaller downloads")

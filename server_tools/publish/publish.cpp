@@ -11,6 +11,7 @@
 #include "server_tools/publish/scan.hpp"
 #include "server_tools/publish/staging.hpp"
 #include "server_tools/publish/stand_in_levels.hpp"
+#include "server_tools/repo/offers.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -38,6 +39,24 @@ Release describe_release(const Build& build, const Config& config, const std::st
   return release;
 }
 
+// One config may describe every platform's build.
+Config config_for(const PublishOptions& options) {
+  Config config = load_config(options.build, options.config_file);
+  if (options.platform.empty()) return config;
+  if (options.platform == "windows" && std::ranges::count(config.platforms, "windows") == 0)
+    config.lookup = Lookup::windows;
+  config.platforms = {options.platform};
+  std::erase_if(config.launch, [&](const auto& launch) { return launch.first != options.platform; });
+  return config;
+}
+
+// Whether some install could hold `other` and be offered `build`.
+bool could_update(const std::string& other, const std::string& build) {
+  const BuildName from = split_build_name(other);
+  const BuildName to = split_build_name(build);
+  return from.platform.empty() || to.platform.empty() || from.platform == to.platform;
+}
+
 class Publisher {
  public:
   Publisher(Repo& repo, const PublishOptions& options, const SigningKey& key, Notices& notices)
@@ -45,12 +64,13 @@ class Publisher {
         options_(options),
         key_(key),
         notices_(notices),
-        config_(load_config(options.build, options.config_file)),
+        config_(config_for(options)),
         events_(load_traces(options.traces)),
         build_(scan_build(options.build, config_,
                           {options.config_file, options.key_file, repo.folder(), options.follow_links, options.traces},
                           notices)),
-        history_(repo, options.version, config_.delta_releases, notices),
+        history_(repo, options.version, config_.delta_releases * (options.platform.empty() ? 1 : kPlatforms.size()),
+                 notices),
         table_(build_, repo, compression_level(options.effort)),
         packs_(repo) {}
 
@@ -152,6 +172,7 @@ class Publisher {
     }
     int others = 0;
     for (const StoredRelease& each : history_.releases()) {
+      if (!could_update(each.ref.version, options_.version)) continue;
       const bool repacked = each.ref.version == options_.version;  // its players need the new index
       if (repacked || others++ < config_.delta_releases || live.contains(each.ref.version)) bases.push_back(each);
     }
@@ -217,10 +238,34 @@ class Publisher {
   Published result_;
 };
 
+// A version's builds move together, so the channel waits for the last of them.
+std::optional<Channel> put_on_channel(ChannelWriter& writer, const Repo& repo, const ReleaseRef& built, Update update,
+                                      Notices& notices) {
+  Offer offer = load_offer(repo, split_build_name(built.version).version);
+  std::ranges::replace_if(
+      offer.builds, [&](const ReleaseRef& each) { return each.version == built.version; }, built);
+  const std::vector<std::string> missing = platforms_left_out(writer.read().release, offer);
+  if (!missing.empty() || offer.is_sealed()) {
+    notices.note(fmt::format("version {} is not live yet, as {}", offer.version,
+                             missing.empty() ? "another of its builds is sealed"
+                                             : fmt::format("the channel waits for its build for {}", missing.front())));
+    return std::nullopt;
+  }
+  return writer.change("publish " + offer.version, [&](Channel& channel) { go_live(channel, offer, update); });
+}
+
 }  // namespace
 
 Published publish(Repo& repo, const PublishOptions& options, Notices& notices) {
   check_object_name("version", options.version);
+  if (const std::string whole = split_build_name(options.version).version; whole != options.version) {
+    fail(Fault::invalid, "a version cannot end in '{}'; use --platform or --sealed",
+         options.version.substr(whole.size()));
+  }
+  PublishOptions build = options;
+  build.version = join_build_name({options.version, options.platform});
+  check_object_name("version", build.version);
+  const std::string notes = options.notes_file.empty() ? "" : read_notes_file(options.notes_file);
   const SigningKey key = SigningKey::load(options.key_file);
   if (const auto folder = repo.folder(); folder && is_within(os::absolute(options.key_file), *folder)) {
     fail(Fault::invalid, "the signing key {} lies in the repo, where anyone could download it; move it out",
@@ -228,12 +273,9 @@ Published publish(Repo& repo, const PublishOptions& options, Notices& notices) {
   }
   std::optional<ChannelWriter> channel;
   if (options.channel) channel.emplace(repo, *options.channel, key);
-  Published published = Publisher(repo, options, key, notices).run();
-  if (channel) {
-    const Offer offer{options.version, {published.stored.ref}};
-    published.channel =
-        channel->change("publish " + offer.version, [&](Channel& edited) { go_live(edited, offer, options.update); });
-  }
+  Published published = Publisher(repo, build, key, notices).run();
+  if (!options.notes_file.empty()) store_notes(repo, options.version, notes);
+  if (channel) published.channel = put_on_channel(*channel, repo, published.stored.ref, options.update, notices);
   return published;
 }
 

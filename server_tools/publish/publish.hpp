@@ -10,6 +10,8 @@ namespace sprout::ops {
 struct PublishOptions {
   std::string build;
   std::string version;
+  std::string platform;  // empty for a build that serves all
+  std::string notes_file;
   std::string key_file;
   std::optional<std::string> channel = "live";
   std::string config_file;

@@ -1,0 +1,67 @@
+#include "server_tools/repo/offers.hpp"
+
+#include <algorithm>
+
+#include "core/crypto/sha256.hpp"
+#include "core/files.hpp"
+#include "core/format/notes.hpp"
+#include "server_tools/repo/releases.hpp"
+
+namespace sprout::ops {
+namespace {
+
+std::string latest_notes_object(const std::string& version) { return fmt::format("notes/{}/latest", version); }
+
+}  // namespace
+
+Offer load_offer(const Repo& repo, const std::string& version) {
+  check_object_name("version", version);
+  if (const std::string whole = split_build_name(version).version; whole != version) {
+    fail(Fault::invalid, "{} is one build of version {}, whose builds move together; name the version", version, whole);
+  }
+  Offer offer{version};
+  std::vector<std::string> platforms = {""};
+  platforms.insert(platforms.end(), kPlatforms.begin(), kPlatforms.end());
+  for (const std::string& platform : platforms) {
+    for (const bool sealed : {false, true}) {
+      const std::string name = join_build_name({version, platform, sealed});
+      if (repo.list(layout_folder(name)).empty()) continue;
+      offer.builds.push_back(load_release(repo, name).ref);
+      break;
+    }
+  }
+  if (offer.builds.empty()) offer.builds = {load_release(repo, version).ref};  // which fails, listing the versions
+  if (const auto latest = repo.read(latest_notes_object(version))) offer.notes = Hash::from(from_hex(*latest));
+  return offer;
+}
+
+std::vector<std::string> platforms_left_out(const Offer& before, const Offer& after) {
+  std::vector<std::string> left_out;
+  for (const char* platform : kPlatforms) {
+    if (before.build_for(platform) != nullptr && after.build_for(platform) == nullptr) left_out.emplace_back(platform);
+  }
+  return left_out;
+}
+
+std::string read_notes_file(const std::string& path) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  const Bytes bytes = read_file(path, kMaxNotesSize);
+  if (!is_utf8(bytes) || bytes.find('\0') != Bytes::npos) {
+    fail(Fault::invalid, "the notes in {} are not UTF-8 text; save them as that", path);
+  }
+  std::string text;
+  for (size_t i = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0; i < bytes.size(); ++i) {
+    if (bytes.compare(i, 2, "\r\n") != 0) text += bytes[i] == '\r' ? '\n' : bytes[i];
+  }
+  text.erase(text.find_last_not_of(" \t\n") + 1);
+  return text;
+}
+
+void store_notes(Repo& repo, const std::string& version, const std::string& text) {
+  const Hash hash = sha256(text);
+  repo.write_once(notes_object(version, hash), text);
+  const std::string latest = latest_notes_object(version);
+  for (bool stored = false; !stored;) stored = repo.swap(latest, repo.read(latest), hash.hex());
+}
+
+}  // namespace sprout::ops

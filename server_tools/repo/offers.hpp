@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/format/channel.hpp"
+#include "server_tools/repo/repo.hpp"
+
+// A version as a whole: its build for each platform, and its notes.
+namespace sprout::ops {
+
+// Each build in its newest layout, and a sealed one where there is no open one. Fails if the repo has none.
+Offer load_offer(const Repo& repo, const std::string& version);
+// Those that `before` has a build for, and `after` has not.
+std::vector<std::string> platforms_left_out(const Offer& before, const Offer& after);
+
+// A file of notes as it is stored: UTF-8 with line feeds.
+std::string read_notes_file(const std::string& path);
+// Makes them the version's, for the offers that are loaded from now on.
+void store_notes(Repo& repo, const std::string& version, const std::string& text);
+
+}  // namespace sprout::ops
