@@ -116,8 +116,7 @@ sprout_status sprout_view_acquire(sprout_file* file, uint64_t offset, size_t siz
   return guarded(error, [&] {
     require_given(file, view);
     *view = {};
-    auto* held = new View(file->file->view(file->level, to_range(offset, size), to_wait(wait)));
-    *view = {held->bytes.data(), held->bytes.size(), held};
+    *view = to_view(file->file->view(file->level, to_range(offset, size), to_wait(wait)));
   });
 }
 

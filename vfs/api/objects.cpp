@@ -2,14 +2,6 @@
 
 namespace sprout::vfs {
 
-static_assert(static_cast<int>(Fault::invalid) == SPROUT_INVALID && static_cast<int>(Fault::absent) == SPROUT_ABSENT);
-
-void copy_text(std::string_view text, std::span<char> out) {
-  size_t size = std::min(text.size(), out.size() - 1);
-  while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) --size;
-  out[text.copy(out.data(), size)] = '\0';
-}
-
 Priority to_priority(int priority) {
   if (priority < SPROUT_HIGH || priority > SPROUT_LOW) fail(Fault::invalid, "{} is not a sprout_priority", priority);
   return static_cast<Priority>(priority);
@@ -17,13 +9,9 @@ Priority to_priority(int priority) {
 
 Range to_range(uint64_t offset, uint64_t size) { return {offset, offset + std::min(size, kWholeFile.end - offset)}; }
 
-sprout_status report(const Error& failure, sprout_error* error) {
-  const auto status = static_cast<sprout_status>(failure.fault());
-  if (error != nullptr) {
-    error->status = status;
-    copy_text(failure.what(), error->message);
-  }
-  return status;
+sprout_view to_view(View view) {
+  auto* held = new View(std::move(view));
+  return {held->bytes.data(), held->bytes.size(), held};
 }
 
 Arrival Events::arrival(uint64_t cookie) {

@@ -7,10 +7,11 @@
 #include <mutex>
 #include <set>
 
+#include "vfs/api/edge.hpp"
 #include "vfs/forecast.hpp"
 #include "vfs/overlays.hpp"
 
-// What stands behind the C API's handles, and the edge where exceptions become statuses.
+// What stands behind the C API's handles.
 namespace sprout::vfs {
 
 class Events {
@@ -32,26 +33,9 @@ class Events {
   std::function<void()> notify_;
 };
 
-// Copies as much of the text as fits, with its terminator, and never half a character.
-void copy_text(std::string_view text, std::span<char> out);
 Priority to_priority(int priority);
 Range to_range(uint64_t offset, uint64_t size);
-sprout_status report(const Error& failure, sprout_error* error);
-
-template <class Body>
-sprout_status guarded(sprout_error* error, const Body& body) noexcept {
-  try {
-    body();
-    return SPROUT_OK;
-  } catch (const std::exception& exception) {
-    return report(as_error(exception), error);
-  }
-}
-
-template <class... Pointers>
-void require_given(Pointers... pointers) {
-  if (((pointers == nullptr) || ...)) fail(Fault::invalid, "a required argument is NULL");
-}
+sprout_view to_view(View view);
 
 }  // namespace sprout::vfs
 
