@@ -2,3 +2,7 @@ add_executable(sample-game sample_game/main.cpp)
 target_link_libraries(sample-game PRIVATE Sprout::sprout)
 
 add_executable(sample-login login/main.c)
+
+if(SPROUT_PROGRAMS)
+  add_subdirectory(reference_game)
+endif()

@@ -167,7 +167,7 @@ first_table() {
 
 second_table() {
   from_host 'x86_64 i686' include/boost include/nlohmann share/cmake/nlohmann_json
-  from_host x86_64 include/CLI share/cmake/CLI11 include/toml++
+  from_host x86_64 include/CLI share/cmake/CLI11 include/toml++ include/stb
   header_only_config x86_64 tomlplusplus # Debian's config names its compiled Linux library
   library 'x86_64 i686' libzstd with_cmake build/cmake -DZSTD_MULTITHREAD_SUPPORT=ON \
     -DZSTD_{BUILD_SHARED,BUILD_PROGRAMS,LEGACY_SUPPORT}=OFF
@@ -190,7 +190,7 @@ second_table() {
 mkdir -p "$OUT"/{x86_64,i686}/{include,lib,share/cmake,stamps,logs} "$OUT/versions"
 exec 9>"$OUT/lock"
 flock 9
-need g++-mingw-w64-{x86-64,i686}-posix cmake ninja-build make gcc libc6-dev dpkg-dev nasm perl python3 tcl \
+need libstb-dev g++-mingw-w64-{x86-64,i686}-posix cmake ninja-build make gcc libc6-dev dpkg-dev nasm perl python3 tcl \
   libboost-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev
 # Side by side, as configuring uses one core. Unlike background jobs, a pipeline stops on Ctrl-C.
 first_table | second_table
