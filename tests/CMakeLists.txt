@@ -24,6 +24,7 @@ sprout_tests(codec sprout_codec)
 sprout_tests(vfs sprout_mount)
 sprout_tests(server_tools sprout_ops_commands)
 sprout_tests(ipc sprout_ipc)
+sprout_tests(world Sprout::world)
 sprout_tests(downloader sprout_downloader)
 
 add_executable(round_trip_bench bench/round_trip.cpp)

@@ -1,4 +1,5 @@
 // make-meadow FOLDER [CELLS]: writes the reference game's world, CELLS by CELLS large, and its sprout.toml.
+// Copy the game and its libraries into the folder first.
 #include <fmt/format.h>
 #include <sprout/texture.h>
 
@@ -9,6 +10,7 @@
 #include <future>
 #include <span>
 #include <thread>
+#include <utility>
 
 #include "landscape.hpp"
 
@@ -23,10 +25,7 @@ constexpr const char* kConfig = R"(name = "Meadow"
 boot_budget = "{budget}MB"
 
 [launch]
-command = ["meadow"]
-
-[launch.windows]
-command = ["meadow.exe"]
+command = ["{program}"]
 
 [[rule]]
 match = "ground/*"
@@ -110,9 +109,10 @@ void write_config(const fs::path& folder, int cells) {
     for (int x = cells / 2 - 2; x < cells / 2 + 2; ++x)
       start += fmt::format("{} \"*/{}_{}.*\"", x == cells / 2 - 2 ? "" : ",", x, y);
   }
+  const char* program = fs::exists(folder / "meadow.exe") ? "meadow.exe" : "meadow";
   const int budget = std::min(30, 16 + cells * cells / 450);  // the list of files grows with the world
-  write<char>(folder / "sprout.toml",
-              fmt::format(fmt::runtime(kConfig), fmt::arg("budget", budget), fmt::arg("start", start)));
+  write<char>(folder / "sprout.toml", fmt::format(fmt::runtime(kConfig), fmt::arg("budget", budget),
+                                                  fmt::arg("program", program), fmt::arg("start", start)));
 }
 
 void make_world(const fs::path& folder, int cells) {
