@@ -68,7 +68,7 @@ Colour colour_of(const Land& land, float mottle, float slope) {
   Colour colour = {142, 168, 78};
   blend(colour, {186, 178, 96}, ease(0.38F, 0.15F, land.woods));
   blend(colour, {72, 118, 62}, ease(0.45F, 0.7F, land.woods));
-  blend(colour, {138, 134, 122}, ease(0.68F, 0.74F, land.height + mottle * 0.06F));
+  blend(colour, {138, 134, 122}, ease(0.75F, 0.8F, land.height + mottle * 0.06F));
   blend(colour, {214, 198, 146}, ease(kShore + 0.028F, kShore + 0.016F, land.height + mottle * 0.01F));
   blend(colour, {190, 160, 114}, land.road);
   for (float& channel : colour) channel *= 1 + std::clamp(slope * 26, -0.22F, 0.22F) + mottle * 0.2F;
@@ -140,8 +140,8 @@ std::vector<Prop> furnish_cell(int x, int y) {
     const bool by_road = Land(metres(x, u), metres(y, v) + 5).road > 0;
     Model model = land.height > 0.56F ? pine : roll(3) < 0.3F ? birch : oak;
     float likelihood = 0.015F + 0.8F * ease(0.55F, 0.72F, land.woods);
-    if (land.height > 0.7F) model = rock, likelihood = 0.18F;
-    if (by_road && land.woods < 0.45F) model = house, likelihood = 0.4F;
+    if (land.height > 0.76F) model = rock, likelihood = 0.18F;
+    if (by_road && land.woods < 0.45F) model = house, likelihood = plot % 2 == 0 && row % 2 == 0 ? 0.9F : 0;
     if (roll(4) > likelihood) continue;
     props.push_back({static_cast<uint8_t>(u * 256), static_cast<uint8_t>(v * 256), model,
                      static_cast<uint8_t>(100 + roll(5) * 60)});
