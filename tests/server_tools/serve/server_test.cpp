@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/files.hpp"
+#include "core/os/file.hpp"
 #include "server_tools/serve/line.hpp"
 #include "server_tools/serve/reply.hpp"
 #include "tests/support/support.hpp"
