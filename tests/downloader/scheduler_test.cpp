@@ -91,7 +91,7 @@ TEST(Scheduler, FillReadsThroughAFewHolesUnlessTheLineIsSlow) {
     return line.requests;
   };
   EXPECT_EQ(requests(Urgency::fill, 1'000'000, 20), 1U);
-  EXPECT_EQ(requests(Urgency::fill, 1'000'000, 10), 21U);
+  EXPECT_EQ(requests(Urgency::fill, 1'000'000, 5), 41U);
   EXPECT_EQ(requests(Urgency::fill, 100'000, 20), 11U);
   EXPECT_EQ(requests(Urgency::blocked, 1'000'000, 20), 11U);
 }
