@@ -65,13 +65,14 @@ class InstalledFile final : public File {
   size_t read(size_t level, uint64_t offset, std::span<char> out, const Wait& wait) const override;
   View view(size_t level, Range range, const Wait& wait) const override;
   uint64_t resident(size_t level) const override;
+  std::optional<size_t> best_level() const override;
   void require(size_t level, const Wait& wait) const override;
   Withdraw prefetch(size_t level, Range range, Importance importance, Arrival arrival) const override;
 
  private:
   LevelSource source(size_t level) const;
   template <class Take>
-  void each_chunk(size_t level, Range range, const Wait& wait, const Take& take) const;
+  void each_chunk(const LevelSource& from, Range range, const Wait& wait, const Take& take) const;
 
   ipc::Client& client_;
   const StoreReader& store_;

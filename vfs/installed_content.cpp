@@ -1,4 +1,5 @@
 #include "core/format/json.hpp"
+#include "core/format/ties.hpp"
 #include "core/install/play_mark.hpp"
 #include "core/install/use_log.hpp"
 #include "ipc/daemon.hpp"
@@ -77,7 +78,8 @@ class InstalledContent final : public Content {
           {.layout = installed_.ref.layout,
            .urgency = ipc::Urgency::wanted,
            .priority = priority,
-           .text = std::string(path)},
+           .text = std::string(path),
+           .with_ties = true},
           [&client, request = job_request(job), handler = to_handler(std::move(arrival))](const ipc::Reply& reply) {
             const bool no_file = reply.kind == ipc::Reply::Kind::failed && reply.fault == Fault::not_found;
             no_file ? void(client.post(request, handler)) : handler(reply);
@@ -154,16 +156,19 @@ class InstalledContent final : public Content {
     return entry ? std::optional(to_stat(*entry, previous(*entry), installed_.activated)) : std::nullopt;
   }
 
-  // The same path in an older release, where a rule lets that stand in and all of it is here.
+  // The same path in an older release, where a rule lets that stand in and all of it is here. For a group that must
+  // hold for every member, in one release.
   InstalledFile::Previous previous(const Entry& entry) const {
     if (!entry.previous_stands_in || entry.level_count != 1) return std::nullopt;
     for (const auto& older : older_) {
+      const auto is_whole = [&](const Entry& member) {
+        const std::optional<Entry> found = older->manifest.find(member.path());
+        return found && found->kind == os::FileKind::file &&
+               resident_bytes(store_, {older.get(), &*found, 0}) == found->size();
+      };
       try {
-        const std::optional<Entry> found = older->manifest.find(entry.path());
-        if (found && found->kind == os::FileKind::file &&
-            resident_bytes(store_, {older.get(), &*found, 0}) == found->size()) {
-          return std::pair(older.get(), *found);
-        }
+        if (all_in_group(release_.manifest, entry, is_whole))
+          return std::pair(older.get(), older->manifest.find(entry.path()).value());
       } catch (const PageMissing&) {  // the player never had that file
       }
     }

@@ -1,11 +1,13 @@
 #include <algorithm>
 
+#include "core/format/ties.hpp"
 #include "vfs/installed.hpp"
 
 namespace sprout::vfs {
 namespace {
 
 constexpr int kMaxRepeats = 4;
+constexpr size_t kMaxTiesSeen = 200;  // on the caller's thread; sproutd looks at any more
 
 ipc::Request range_request(const LevelSource& source, Range range) {
   return {.layout = source.release->pinned.ref().layout,
@@ -19,6 +21,17 @@ bool is_here(const StoreReader& store, const LevelSource& source, Range range) t
   source.release->manifest.each_chunk(*source.entry, source.level, range,
                                       [&](uint64_t, const ChunkRef& chunk) { here &= store.has(chunk.hash); });
   return here;
+} catch (const PageMissing&) {
+  return false;
+}
+
+bool ties_are_here(const StoreReader& store, const LevelSource& source) try {
+  const Detail detail = detail_of(source.level, source.entry->level_count);
+  size_t seen = 0;
+  return TieWalk(source.release->manifest).from(*source.entry, [&](const Entry& tied) {
+    return ++seen <= kMaxTiesSeen &&
+           is_here(store, {source.release, &tied, level_at(detail, tied.level_count)}, kWholeFile);
+  });
 } catch (const PageMissing&) {
   return false;
 }
@@ -56,6 +69,8 @@ Stat to_stat(const Entry& entry, const InstalledFile::Previous& previous, int64_
     stat.sizes[level] = entry.levels[level].size;
     stat.paddable[level] = entry.levels[level].paddable;
   }
+  stat.tied = entry.is_tied();
+  stat.group = entry.group;
   if (previous) stat.sizes.at(stat.level_count++) = previous->second.size();
   return stat;
 }
@@ -88,8 +103,7 @@ LevelSource InstalledFile::source(size_t level) const {
 
 // Calls take(offset, chunk) for each chunk in turn. Where it returns false, the rest of the range is fetched first.
 template <class Take>
-void InstalledFile::each_chunk(size_t level, Range range, const Wait& wait, const Take& take) const {
-  const LevelSource from = source(level);
+void InstalledFile::each_chunk(const LevelSource& from, Range range, const Wait& wait, const Take& take) const {
   Misses misses(client_, store_, from.release->pinned.ref().layout, wait);
   misses.with_pages([&] {
     from.release->manifest.each_chunk(*from.entry, from.level, range, [&](uint64_t offset, const ChunkRef& chunk) {
@@ -102,7 +116,7 @@ void InstalledFile::each_chunk(size_t level, Range range, const Wait& wait, cons
 size_t InstalledFile::read(size_t level, uint64_t offset, std::span<char> out, const Wait& wait) const {
   const uint64_t size = stat_.sizes.at(level);
   const Range range{offset, offset + std::min<uint64_t>(out.size(), size - std::min(offset, size))};
-  each_chunk(level, range, wait, [&](uint64_t start, const ChunkRef& chunk) {
+  each_chunk(source(level), range, wait, [&](uint64_t start, const ChunkRef& chunk) {
     const Range part{std::max(start, range.begin), std::min(start + chunk.size, range.end)};
     return store_.read(chunk, static_cast<uint32_t>(part.begin - start),
                        out.subspan(static_cast<size_t>(part.begin - offset), static_cast<size_t>(part.size())));
@@ -114,7 +128,7 @@ View InstalledFile::view(size_t level, Range range, const Wait& wait) const {
   range.end = std::min(range.end, stat_.sizes.at(level));
   if (range.begin >= range.end) return {};
   View view;
-  each_chunk(level, {range.begin, range.begin + 1}, wait, [&](uint64_t start, const ChunkRef& chunk) {
+  each_chunk(source(level), {range.begin, range.begin + 1}, wait, [&](uint64_t start, const ChunkRef& chunk) {
     if (range.end > start + chunk.size) return true;
     std::optional<StoreReader::Found> found = store_.find(chunk.hash);
     if (found && found->record.is_decoded() && found->record.header.size == chunk.size) {
@@ -131,16 +145,47 @@ View InstalledFile::view(size_t level, Range range, const Wait& wait) const {
 
 uint64_t InstalledFile::resident(size_t level) const { return resident_bytes(store_, source(level)); }
 
+std::optional<size_t> InstalledFile::best_level() const {
+  if (entry_.group.empty()) return File::best_level();
+  try {
+    for (size_t level = 0; level < entry_.level_count; ++level) {
+      const auto has_level = [&](const Entry& member) {
+        return is_here(store_, {&release_, &member, level}, kWholeFile);
+      };
+      if (all_in_group(release_.manifest, entry_, has_level)) return level;
+    }
+  } catch (const PageMissing&) {  // then nothing has asked for the group yet
+  }
+  return previous_ ? std::optional(entry_.level_count) : std::nullopt;
+}
+
 void InstalledFile::require(size_t level, const Wait& wait) const {
-  each_chunk(level, kWholeFile, wait, [&](uint64_t, const ChunkRef& chunk) { return store_.has(chunk.hash); });
+  const LevelSource from = source(level);
+  // All the members are on their way while each is waited for.
+  if (!entry_.group.empty() && wait.allowed()) prefetch(level, kWholeFile, Priority::normal, {});
+  const Clock::time_point start = Clock::now();
+  const auto require_member = [&](const Entry& member) {
+    Wait left = wait;
+    if (wait.limit && wait.allowed()) left.limit = std::max(*wait.limit - (Clock::now() - start), Clock::duration(1));
+    each_chunk({from.release, &member, from.level}, kWholeFile, left,
+               [&](uint64_t, const ChunkRef& chunk) { return store_.has(chunk.hash); });
+    return true;
+  };
+  Misses(client_, store_, from.release->pinned.ref().layout, wait).with_pages([&] {
+    return all_in_group(from.release->manifest, *from.entry, require_member);
+  });
 }
 
 Withdraw InstalledFile::prefetch(size_t level, Range range, Importance importance, Arrival arrival) const {
-  if (is_here(store_, source(level), range)) {
+  const LevelSource from = source(level);
+  const bool with_ties =
+      entry_.is_tied() && level < entry_.level_count && range.begin == 0 && range.end >= stat_.sizes[level];
+  if (with_ties ? ties_are_here(store_, from) : is_here(store_, from, range)) {
     if (arrival) arrival(nullptr);
     return {};
   }
-  ipc::Request request = range_request(source(level), range);
+  ipc::Request request = range_request(from, with_ties ? kWholeFile : range);
+  request.with_ties = with_ties;
   request.urgency = level > 0 && level + 1 == stat_.level_count ? ipc::Urgency::stand_in : ipc::Urgency::wanted;
   request.priority = importance.priority;
   request.precedence = importance.precedence;

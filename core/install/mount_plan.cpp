@@ -11,7 +11,7 @@ constexpr uint64_t kLongestLead = 1'000'000;
 }  // namespace
 
 size_t quickest_level(std::span<const uint64_t> sizes, uint64_t real_bytes_here) {
-  return sizes.back() < sizes.front() - real_bytes_here ? sizes.size() - 1 : 0;
+  return sizes.back() <= sizes.front() - real_bytes_here ? sizes.size() - 1 : 0;
 }
 
 void ReadPlan::note(Range range) {

@@ -1,3 +1,4 @@
+#include "core/format/ties.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/named_files.hpp"
 #include "downloader/schedule/backlog.hpp"
@@ -61,13 +62,18 @@ Json forecast_job(Job& job) {
   for (const Json& need : job.arguments().at("needs")) {
     const Range range{need.at("begin").get<uint64_t>(), need.at("end").get<uint64_t>()};
     const auto enough = need.at("level").get<size_t>();
-    files.each(NamedFiles::Name::of(need), [&](const Entry& entry) {
-      if (entry.kind != os::FileKind::file) return;
+    const auto add = [&](const Entry& entry) {
       complete.add(entry, 0, kWholeFile);
       const size_t level = std::min(enough, entry.level_count - 1);
-      if (has_finer_level(files, entry, level)) return;
+      if (has_finer_level(files, entry, level)) return true;
       playable.add(entry, level, range);
       if (level > 0) complete.add(entry, level, range);
+      return true;
+    };
+    TieWalk ties(files.manifest());
+    files.each(NamedFiles::Name::of(need), [&](const Entry& entry) {
+      if (entry.kind != os::FileKind::file) return;
+      entry.is_tied() && range == kWholeFile ? ties.from(entry, add) : add(entry);
     });
   }
   const Downloads::Figures figures = install.downloads().figures();

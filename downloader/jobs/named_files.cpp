@@ -1,5 +1,6 @@
 #include "downloader/jobs/named_files.hpp"
 
+#include "core/format/ties.hpp"
 #include "core/install/use_log.hpp"
 #include "downloader/serve/activity.hpp"
 
@@ -47,10 +48,15 @@ void NamedFiles::fetch(const Name& name, const std::function<bool(const Entry&)>
   UseLog uses(job_.install().paths());
   std::vector<LocatedChunk> chunks;
   const std::function<void()> fetch_batch = [&] { steps_.fetch(std::exchange(chunks, {}), rank_); };
-  each(name, [&](const Entry& entry) {
-    if (entry.kind != os::FileKind::file || (pick && !pick(entry))) return;
+  const auto take = [&](const Entry& entry) {
     if (UseLog::covers(entry)) uses.note(entry);
     locate(entry, 0, kWholeFile, chunks, fetch_batch);
+    return true;
+  };
+  TieWalk ties(manifest_);
+  each(name, [&](const Entry& entry) {
+    if (entry.kind == os::FileKind::file && (!pick || pick(entry)))
+      entry.is_tied() ? ties.from(entry, take) : take(entry);
   });
   fetch_batch();
 }

@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "core/format/ties.hpp"
 #include "core/os/file.hpp"
 
 namespace sprout::downloader {

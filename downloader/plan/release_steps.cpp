@@ -1,5 +1,7 @@
 #include "downloader/plan/release_steps.hpp"
 
+#include "core/format/ties.hpp"
+
 namespace sprout::downloader {
 namespace {
 
@@ -47,9 +49,12 @@ void ReleaseSteps::fetch_trees() {
 }
 
 bool ReleaseSteps::is_present(const Manifest& manifest, const Entry& entry, size_t level) const {
-  bool present = true;
-  manifest.each_chunk(entry, level, kWholeFile, [&](uint64_t, const ChunkRef& chunk) { present &= has(chunk.hash); });
-  return present;
+  return all_in_group(manifest, entry, [&](const Entry& member) {
+    bool present = true;
+    manifest.each_chunk(member, level, kWholeFile,
+                        [&](uint64_t, const ChunkRef& chunk) { present &= has(chunk.hash); });
+    return present;
+  });
 }
 
 std::vector<LocatedChunk> ReleaseSteps::staged(Stage stage) {
@@ -66,16 +71,18 @@ std::vector<LocatedChunk> ReleaseSteps::staged(Stage stage) {
   const Manifest manifest(document_.manifest, document_.lookup, noting);
   const PackIndex index(layout_.index, noting);
   std::vector<LocatedChunk> chunks;
-  const auto add = [&](const StagedItem& item) {
+  const auto add = [&](const StagedItem& item, TieWalk& ties) {
     const std::optional<Entry> entry = manifest.resolve(item.path);
     if (entry && item.use == Use::list) manifest.list(entry->path(), [](const Entry&) {});
+    if (entry && entry->is_tied()) ties.from(*entry, [](const Entry&) { return true; });  // for their pages
     if (!entry || item.level >= entry->level_count || (item.level > 0 && is_present(manifest, *entry))) return;
     for (const Range& range : item.ranges) index.locate(manifest, *entry, item.level, range, chunks);
   };
   while (true) {
+    TieWalk ties(manifest);
     index.each_staged(stage, [&](const StagedItem& item) {
       try {
-        add(item);
+        add(item, ties);
       } catch (const Error&) {
         if (lacking.empty()) throw;
       }

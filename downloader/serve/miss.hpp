@@ -9,11 +9,13 @@ struct Reading {
   Reading(Install& install, const Hash& layout)
       : release(install.open(layout)),
         manifest(release->manifest(install.store().reader().page_loader())),
-        index(release->index(install.store().reader().page_loader())) {}
+        index(release->index(install.store().reader().page_loader())),
+        store(install.store().reader()) {}
 
   std::shared_ptr<OpenRelease> release;
   Manifest manifest;
   PackIndex index;
+  const StoreReader& store;
 };
 
 // The next thing to fetch for a client's request for a page or a range.

@@ -57,9 +57,9 @@ class Sdk : public testing::Test {
     run("sprout-ops", options);
   }
 
-  void install(const std::string& rate = "1GB/s") {
+  void install(const std::string& rate = "1GB/s", const std::string& rules = "") {
     run("sprout-ops", {"keygen", folder_ / "key"});
-    folder_.write("build/sprout.toml", kConfig);
+    folder_.write("build/sprout.toml", kConfig + rules);
     folder_.write("build/lod/hero", "blurry");
     publish("1");
     os::Command serve = command("sprout-ops", {"serve", folder_ / "repo", "--port", "0", "--rate", rate});
@@ -190,6 +190,64 @@ TEST_F(Sdk, ARunningGameKeepsItsReleaseAndLearnsOfTheNext) {
   EXPECT_STREQ(game_->release().version, "1");
   EXPECT_STREQ(game_->release().update_version, "4");
   EXPECT_TRUE(game_->open("level/map").read_all(sdk::kNoWait) == first.at("level/map"));
+}
+
+TEST_F(Sdk, ALadderIsClimbedFromItsCoarsestLevel) {
+  folder_.write("build/lod/half", test::noise(10'000, 9));
+  install("1GB/s", "[[rule]]\nmatch = 'level/map'\nstand_in = { file = ['lod/half', 'lod/hero'] }");
+  EXPECT_EQ(game_->open_best("level/map", 1).value().read_all(sdk::kNoWait), "blurry");
+  EXPECT_EQ(game_->next_event(60s).value().cookie, 1U);
+  const sdk::File finer = game_->open_best("level/map", 2, sdk::kNoWait).value();
+  EXPECT_LE(finer.info().level, 1U);
+  EXPECT_EQ(finer.is_stand_in(), game_->next_event(finer.is_stand_in() ? 60s : 0s).has_value());
+  EXPECT_EQ(game_->open_best("level/map", 3, sdk::kNoWait).value().info().level, 0U);
+}
+
+TEST_F(Sdk, AskingForAFileOrATagFetchesWhatItNeedsRoundACycle) {
+  for (const char* name : {"a", "b", "c", "d", "e"}) files_[name] = test::noise(20'000, static_cast<uint64_t>(name[0]));
+  folder_.write("build/ties.csv", "path,needs\na,b\nb,c\nc,a\nlevel/script,d\nmenu,art/hero\n");
+  install("1GB/s", "[[rule]]\ntable = 'ties.csv'");
+  const auto is_here = [&](const char* path) { return game_->open_best(path, 0, sdk::kNoWait).has_value(); };
+  EXPECT_EQ(game_->open("art/hero").read_all(sdk::kNoWait), files_["art/hero"]) << "the boot set needs it";
+  game_->prefetch("b", SPROUT_NORMAL, 1);
+  EXPECT_EQ(game_->next_event(60s).value().error.status, SPROUT_OK);
+  EXPECT_TRUE(is_here("a") && is_here("b") && is_here("c"));
+  EXPECT_THAT([&] { game_->open("d").read_all(sdk::kNoWait); }, fails_with(SPROUT_ABSENT));
+  game_->prefetch_tag("level", SPROUT_NORMAL, 2);
+  EXPECT_EQ(game_->next_event(60s).value().cookie, 2U);
+  EXPECT_TRUE(is_here("d"));
+  EXPECT_FALSE(is_here("e"));
+}
+
+TEST_F(Sdk, AGroupSwitchesLevelAsOne) {
+  files_["art/atlas"] = test::noise(400'000, 5);
+  folder_.write("build/lod/atlas", "small atlas");
+  install("1GB/s", "[[rule]]\nmatch = 'art/*'\ngroup = 'hero'");
+  const auto best = [&](const char* path, uint64_t cookie = 0) {
+    return game_->open_best(path, cookie).value().read_all(sdk::kNoWait);
+  };
+  game_->open("art/hero").read_all();
+  EXPECT_EQ(best("art/hero", 1), "blurry") << "its atlas is not here";
+  EXPECT_EQ(game_->next_event(60s).value().cookie, 1U);
+  EXPECT_TRUE(game_->open("art/atlas").read_all(sdk::kNoWait) == files_["art/atlas"]);
+  EXPECT_EQ(best("art/atlas", 2), "small atlas") << "to match the mesh that the game holds";
+  EXPECT_EQ(game_->next_event(60s).value().cookie, 2U);
+  EXPECT_TRUE(best("art/atlas") == files_["art/atlas"]);
+  EXPECT_TRUE(best("art/hero") == files_["art/hero"]);
+}
+
+TEST_F(Sdk, AGroupTakesItsPreviousVersionOnlyAsAWhole) {
+  files_["new/a"] = files_["new/b"] = files_["old/a"] = files_["old/b"] = "first";
+  install("1GB/s", "[[rule]]\nmatch = ['old', 'new']\nstand_in = 'previous'\ngroup = '{dir}'");
+  run("sprout", {"update", folder_ / "game", "--all"});
+  for (const char* name : {"old/a", "old/b", "new/a", "new/c"}) files_[name] = name;
+  publish("2");
+  run("sprout", {"update", folder_ / "game"});
+  attach();
+  game_->open("old/a").read_all();
+  EXPECT_EQ(game_->open_best("old/a", 0).value().read_all(), "first");
+  EXPECT_EQ(game_->open_best("old/b", 0).value().read_all(), "first");
+  EXPECT_EQ(game_->open_best("new/a", 0).value().read_all(), "new/a") << "its group has a new member";
 }
 
 TEST_F(Sdk, OnlyANamedFileHasItsPreviousVersionStandIn) {

@@ -26,6 +26,7 @@ class FakeContent final : public vfs::Content {
 
   struct State {
     std::map<std::string, std::vector<Level>> levels;  // other files are the build's own
+    std::map<std::string, std::string> groups;         // by member
     bool offline = false;
     std::vector<Asked> blocked;
     std::vector<Asked> prefetched;
@@ -52,6 +53,7 @@ class FakeContent final : public vfs::Content {
     const std::scoped_lock lock(mutex_);
     const auto found = state_.levels.find(std::string(path));
     if (!stat || found == state_.levels.end()) return stat;
+    if (state_.groups.contains(found->first)) stat->group = state_.groups.at(found->first);
     stat->level_count = found->second.size();
     for (size_t level = 0; level < stat->level_count; ++level) {
       stat->sizes[level] = found->second[level].bytes.size();

@@ -51,6 +51,23 @@ TEST_F(StandIns, OneThatIsMissingTooIsFetchedFirst) {
   EXPECT_EQ(read.get(), "coarse");
 }
 
+TEST_F(StandIns, OfAGroupMoveOnTogetherAndOnlyWhenNoneIsOpen) {
+  for (const std::string name : {"mesh", "atlas"}) {
+    add(name, {{.bytes = "real " + name, .here = false}, {.bytes = "low " + name}});
+    content_->with([&](State& state) { state.groups[name] = "hero"; });
+  }
+  options_.hold = 0s;
+  mount();
+  std::optional<os::File> mesh(std::in_place, at("mesh"), os::Open::read);
+  arrive("mesh");
+  arrive("atlas");
+  EXPECT_EQ(read_file(at("atlas")), "low atlas");
+  EXPECT_EQ(read_file(at("atlas")), "low atlas");
+  mesh.reset();
+  EXPECT_TRUE(eventually([&] { return read_file(at("atlas")) == "real atlas"; }));
+  EXPECT_EQ(read_file(at("mesh")), "real mesh");
+}
+
 TEST_F(StandIns, AreHeldAfterALookup) {
   add_texture(false);
   options_.hold = 1h;

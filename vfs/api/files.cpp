@@ -25,20 +25,33 @@ sprout_info to_info(const Stat& stat, size_t level) {
 size_t choose_level(const File& file, const Wait& wait) {
   if (const std::optional<size_t> best = file.best_level()) return *best;
   const size_t coarsest = file.stat().level_count - 1;
-  if (!wait.allowed() && coarsest > 0) file.prefetch(coarsest, kWholeFile, Priority::normal, [](const Error*) {});
+  if (coarsest > 0) file.prefetch(coarsest, kWholeFile, Priority::normal, {});
   file.require(coarsest, wait);
   return coarsest;
 }
 
+// Asks for the real file and, ahead of it, for the level after `given`. The event tells of that next one.
+void ask_for_finer(sprout_game& game, const File& file, size_t given, uint64_t cookie) {
+  if (given == 0) {
+    if (file.stat().tied) file.prefetch(0, kWholeFile, Priority::normal, {});
+    return;
+  }
+  const size_t next = given - 1;
+  file.prefetch(next, kWholeFile, next > 0 ? Priority::high : Priority::normal, game.events.arrival(cookie));
+  if (next > 0) file.prefetch(0, kWholeFile, Priority::normal, {});
+}
+
 sprout_file* open_best(sprout_game& game, const char* path, const Wait& wait, uint64_t cookie) {
-  const auto ask_for_real = [&] { game.content->prefetch(path, "", Priority::normal, game.events.arrival(cookie)); };
+  std::unique_ptr<File> file;
   try {
-    std::unique_ptr<File> file = game.content->open(path, wait);
-    const size_t level = choose_level(*file, wait);
-    if (level > 0) ask_for_real();
+    file = game.content->open(path, wait);
+    const size_t level = game.rounds.settle(*file, choose_level(*file, wait));
+    ask_for_finer(game, *file, level, cookie);
     return new sprout_file{&game, std::move(file), level};
   } catch (const Error& error) {
-    if (error.fault() == Fault::absent || error.fault() == Fault::timeout) ask_for_real();
+    if (error.fault() != Fault::absent && error.fault() != Fault::timeout) throw;
+    if (file) ask_for_finer(game, *file, std::max<size_t>(file->stat().level_count - 1, 1), cookie);
+    if (!file) game.content->prefetch(path, "", Priority::normal, game.events.arrival(cookie));
     throw;
   }
 }

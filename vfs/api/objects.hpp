@@ -8,6 +8,7 @@
 #include <set>
 
 #include "vfs/api/edge.hpp"
+#include "vfs/api/group_rounds.hpp"
 #include "vfs/forecast.hpp"
 #include "vfs/overlays.hpp"
 
@@ -43,6 +44,7 @@ struct sprout_game {
   sprout::vfs::Events events;  // first, as closing the content ends its open prefetches
   sprout::vfs::Forecasts forecasts;
   std::unique_ptr<sprout::vfs::Overlays> content;
+  sprout::vfs::GroupRounds rounds;
 };
 
 struct sprout_file {

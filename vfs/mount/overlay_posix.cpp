@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "core/path.hpp"
 #include "vfs/mount/refusal_posix.hpp"
 
@@ -21,6 +23,7 @@ mode_t type_of(os::FileKind kind) {
 // The finest level that is here, or else the quickest to fetch.
 size_t choose_level(const File& file) {
   if (const auto here = file.best_level()) return *here;
+  if (!file.stat().group.empty()) return file.stat().level_count - 1;
   return quickest_level(std::span(file.stat().sizes).first(file.stat().level_count), file.resident(0));
 }
 
@@ -103,10 +106,27 @@ std::shared_ptr<Node> Overlay::player_node(const std::string& path, mode_t type)
   return known && !known->game && known->type == type ? known : nodes_.add(path, type);
 }
 
+// A group moves on only when the game comes back to a member that it has seen, while none of them is held.
+size_t Overlay::level_in_group(const std::string& path, const File& file) {
+  Round& round = rounds_[file.stat().group];
+  const auto is_held = [&](const auto& member) { return is_settled(*member.second); };
+  const bool is_over = round.shown.contains(player_.key(path)) && std::ranges::none_of(round.shown, is_held);
+  const bool is_new = round.shown.empty() || round.level >= file.stat().level_count;
+  if (is_new || is_over) {
+    if (const size_t best = choose_level(file); is_new || best < round.level) round = {best};
+  }
+  return round.level;
+}
+
 std::shared_ptr<Node> Overlay::game_node(const std::string& path, const Offer& offer) {
-  const size_t level = offer.file ? choose_level(*offer.file) : 0;
+  const Stat& stat = offer.stat.value();
+  if (!offer.file || stat.group.empty()) return game_node(path, stat, offer.file ? choose_level(*offer.file) : 0);
+  std::shared_ptr<Node> node = game_node(path, stat, level_in_group(path, *offer.file));
+  return rounds_[stat.group].shown[player_.key(path)] = std::move(node);
+}
+
+std::shared_ptr<Node> Overlay::game_node(const std::string& path, Stat stat, size_t level) {
   if (auto known = nodes_.find(path); known && known->game && known->level <= level) return known;
-  Stat stat = offer.stat.value();
   const std::string key = player_.key(path);
   if (level == 0) {
     stat.modified = std::max(stat.modified, sightings_.earliest(key));
@@ -213,7 +233,7 @@ std::unique_ptr<Handle> Overlay::open(const Caller& caller, NodeId id, int flags
   try {
     handle->game = patience_.get(caller, [&](const Wait& wait) { return content_.open(node->path, wait); });
     check_level(*node, handle->game->stat());
-    if (node->level > 0) handle->game->prefetch(0, kWholeFile, Priority::normal, {});
+    if (node->level > 0 || node->game->tied) handle->game->prefetch(0, kWholeFile, Priority::normal, {});
   } catch (...) {
     close(std::move(handle));
     throw;

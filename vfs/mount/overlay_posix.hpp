@@ -67,6 +67,12 @@ class Overlay {
     std::unique_ptr<File> file;  // where a level must be chosen
   };
 
+  // The level that a group's members show, and those that have shown it.
+  struct Round {
+    size_t level = 0;
+    std::map<std::string, std::shared_ptr<Node>> shown;
+  };
+
   Offer ask_game(const Caller& caller, const std::string& path);
   // Has the kernel look the path up again if the level that it was told of has gone or changed since.
   void check_level(const Node& node, const Stat& opened);
@@ -75,6 +81,8 @@ class Overlay {
   std::string path_in(NodeId folder, std::string_view name) const;
   bool is_settled(const Node& node) const;
   std::shared_ptr<Node> player_node(const std::string& path, mode_t type);
+  size_t level_in_group(const std::string& path, const File& file);
+  std::shared_ptr<Node> game_node(const std::string& path, Stat stat, size_t level);
   std::shared_ptr<Node> game_node(const std::string& path, const Offer& offer);
   Description describe(const Node& node) const;
   Description announce(Node& node) const;
@@ -92,6 +100,7 @@ class Overlay {
   PlayerFolder player_;
   Nodes nodes_;
   Sightings sightings_;
+  std::map<std::string, Round> rounds_;  // by group
 };
 
 }  // namespace sprout::vfs

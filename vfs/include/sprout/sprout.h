@@ -129,7 +129,8 @@ SPROUT_API sprout_status sprout_open(sprout_game* game, const char* path, const 
                                      sprout_error* error);
 /* Opens the finest level that is wholly here, so its reads do not wait. If none is, it waits for the coarsest as `wait`
  * allows. An open file never changes level. Unless it gives the real file, that is asked for, and an event with
- * `cookie` follows when it is here; open the path again then. The same holds after SPROUT_ABSENT. */
+ * `cookie` follows when the next finer level is here; open the path again then. The same holds after SPROUT_ABSENT.
+ * What the file needs is asked for too. The files of a group get the same level, until one of them is opened again. */
 SPROUT_API sprout_status sprout_open_best(sprout_game* game, const char* path, const sprout_wait* wait, uint64_t cookie,
                                           sprout_file** file, sprout_error* error);
 SPROUT_API void sprout_close(sprout_file* file);
