@@ -5,6 +5,7 @@ set -euo pipefail
 . "$(dirname "$0")/configure.sh"
 
 configure "$@"
+need assimp-utils imagemagick sox
 need chromium curl fuse3 libfaketime nginx-light openssl python3-pytest strace
 if ! SPROUT_S3_SERVER=$(scripts/s3_server.sh); then
   [ -z "${SPROUT_SKIP_NOTHING:-}" ] || exit 1

@@ -163,6 +163,11 @@ first_table() {
     -D{BUILD_CURL_EXE,ENABLE_MANUAL,PICKY_COMPILER,USE_LIBIDN2,CURL_USE_LIBPSL,CURL_USE_LIBSSH2}=OFF
   uses=zlib library x86_64 libpng1.6 with_cmake . -DPNG_{SHARED,EXECUTABLES,TESTS}=OFF
   suite=$FLTK_SUITE library x86_64 fltk1.4 with_fltk "${FLTK_OPTIONS[@]}" -DFLTK_GRAPHICS_GDIPLUS=OFF
+  library x86_64 libcsv with_cc csv csv.h libcsv.c
+  library x86_64 libogg with_cmake . -DINSTALL_DOCS=OFF
+  uses=libogg library x86_64 libvorbis with_cmake .
+  library x86_64 libsamplerate with_cmake . -DLIBSAMPLERATE_EXAMPLES=OFF
+  library x86_64 meshoptimizer with_cmake .
 }
 
 second_table() {

@@ -2,15 +2,23 @@ find_package(httplib REQUIRED)
 sprout_library(sprout_serve FOLDERS serve USES sprout_repo httplib::httplib)
 sprout_library(sprout_init FOLDERS init USES sprout_config)
 
+sprout_library(sprout_gltf FOLDERS gltf split USES sprout_crypto)
+find_package(csv REQUIRED)
+sprout_library(sprout_tables FOLDERS tables USES sprout_config csv::csv)
+
 find_package(JPEG REQUIRED)
+find_package(meshoptimizer REQUIRED)
 find_package(PNG REQUIRED)
-sprout_library(sprout_stand_ins FOLDERS stand_ins USES sprout_config JPEG::JPEG PNG::PNG)
+find_package(SampleRate REQUIRED)
+find_package(Vorbis REQUIRED)
+sprout_library(sprout_stand_ins FOLDERS stand_ins
+  USES sprout_config sprout_gltf JPEG::JPEG meshoptimizer::meshoptimizer PNG::PNG SampleRate::samplerate Vorbis::all)
 # Errors are thrown through the image libraries, which MSVC would take to be free of exceptions.
 target_compile_options(sprout_stand_ins PRIVATE $<$<CXX_COMPILER_ID:MSVC>:/EHc->)
 
 sprout_library(sprout_repo FOLDERS repo USES sprout_crypto sprout_net)
 sprout_library(sprout_repo_upkeep FOLDERS upkeep USES sprout_repo)
-sprout_library(sprout_publish FOLDERS publish USES sprout_codec sprout_repo sprout_stand_ins)
+sprout_library(sprout_publish FOLDERS publish USES sprout_codec sprout_repo sprout_stand_ins sprout_tables)
 sprout_library(sprout_deltas FOLDERS deltas USES sprout_codec sprout_codec sprout_plan sprout_publish)
 
 sprout_library(sprout_simulate FOLDERS simulate report USES sprout_plan sprout_repo)

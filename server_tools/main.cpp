@@ -5,6 +5,8 @@ int main(int argc, char** argv) {
   sprout::cli::Program program("sprout-ops", "Publishes games for Sprout, and looks after their repos.");
   add_keygen(program);
   add_init(program);
+  add_split(program);
+  add_overview(program);
   add_publish(program);
   add_diff(program);
   add_simulate(program);

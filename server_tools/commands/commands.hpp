@@ -14,6 +14,7 @@ void add_init(cli::Program& program);
 void add_keygen(cli::Program& program);
 void add_keys(cli::Program& program);
 void add_mirrors(cli::Program& program);
+void add_overview(cli::Program& program);
 void add_promote(cli::Program& program);
 void add_publish(cli::Program& program);
 void add_renew(cli::Program& program);
@@ -21,6 +22,7 @@ void add_reports(cli::Program& program);
 void add_rollback(cli::Program& program);
 void add_serve(cli::Program& program);
 void add_servers(cli::Program& program);
+void add_split(cli::Program& program);
 void add_simulate(cli::Program& program);
 void add_verify(cli::Program& program);
 

@@ -23,7 +23,7 @@ struct ReasonText {
 };
 
 // In the order of Reason.
-constexpr std::array<ReasonText, 10> kReasons = {{
+constexpr std::array<ReasonText, 11> kReasons = {{
     {"launch", "the launch command"},
     {"on-disk", "files that must be on disk"},
     {"boot-priority", "files with boot priority"},
@@ -33,6 +33,7 @@ constexpr std::array<ReasonText, 10> kReasons = {{
     {"continuation", "the rest of files that the traces began"},
     {"small-file", "small files"},
     {"priority", "other files, by priority"},
+    {"finer-stand-in", "finer levels of stand-ins"},
     {"full-detail", "files that have a stand-in"},
 }};
 

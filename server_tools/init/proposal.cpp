@@ -41,21 +41,39 @@ std::string launch_tables(const Survey& survey) {
   return text;
 }
 
-std::string image_rule(const Survey& survey) {
-  if (survey.images.files == 0) return "";
+std::string image_rule(std::string_view what, const FileGroup& images, const FileGroup& exact,
+                       std::string_view stand_in) {
+  if (images.files == 0) return "";
   std::string text = fmt::format(
-      "\n# Images that a low-detail copy may stand in for until they arrive: {}.\n"
+      "\n# {} that a low-detail copy may stand in for until they arrive: {}.\n"
       "# List under `except` every image that the game reads as data, such as a height map or a collision mask.\n"
       "[[rule]]\nmatch = {}\n",
-      amount(survey.images), pattern_list(survey.images));
-  if (survey.exact_images.files > 0) {
-    text += fmt::format("# By their names these are data, fonts or interface: {}.\nexcept = {}\n",
-                        amount(survey.exact_images), pattern_list(survey.exact_images));
+      what, amount(images), pattern_list(images));
+  if (exact.files > 0) {
+    text += fmt::format("# By their names these are data, fonts or interface: {}.\nexcept = {}\n", amount(exact),
+                        pattern_list(exact));
   }
-  return text +
-         (survey.has_meshes
-              ? "stand_in = \"smaller-image\"  # \"blurred-image\" keeps the pixel size, for sprite sheets\n"
-              : "stand_in = \"blurred-image\"  # keeps the pixel size; \"smaller-image\" is smaller, for textures\n");
+  return fmt::format("{}stand_in = {}\n", text, stand_in);
+}
+
+std::string stand_in_rules(const Survey& survey) {
+  std::string text = image_rule(
+      "Images", survey.images, survey.exact_images,
+      survey.has_meshes ? R"("smaller-image"  # "blurred-image" keeps the pixel size, for sprite sheets)"
+                        : R"("blurred-image"  # keeps the pixel size; "smaller-image" is smaller, for textures)");
+  text += image_rule("Textures", survey.textures, survey.exact_textures,
+                     R"("smaller-image"  # one of their own mip levels)");
+  if (survey.convertible_music.files > 0) {
+    text += fmt::format(
+        "\n# Music that may play at a low rate until it arrives: {}.\n[[rule]]\nmatch = {}\n"
+        "stand_in = \"low-rate-audio\"  # \"silence\" takes almost no bytes\n",
+        amount(survey.convertible_music), pattern_list(survey.convertible_music));
+  }
+  if (survey.models.files == 0) return text;
+  return text + fmt::format(
+                    "\n# Models: {}. Give this only to those that the game does not also use for collisions.\n"
+                    "# [[rule]]\n# match = [{}]\n# stand_in = \"simpler-mesh\"\n",
+                    amount(survey.models), quote(*survey.models.patterns.rbegin()));
 }
 
 std::string late_rule(std::string_view what, const FileGroup& group) {
@@ -86,7 +104,7 @@ std::string propose_config(const Survey& survey) {
              "name = {}\n"
              "boot_budget = \"30MB\"  # the whole first download, Sprout's own programs included\n",
              amount(survey.all), quote(survey.name)) +
-         launch_tables(survey) + image_rule(survey) + late_rule("Music", survey.music) +
+         launch_tables(survey) + stand_in_rules(survey) + late_rule("Music", survey.music) +
          late_rule("Video", survey.video) + language_rules(survey);
 }
 

@@ -78,14 +78,14 @@ void add(FileGroup& group, std::string pattern, uint64_t size) {
   group.bytes += size;
 }
 
-void note_image(Survey& survey, std::string_view path, uint64_t size) {
+void note_image(FileGroup& images, FileGroup& exact_images, std::string_view path, uint64_t size) {
   const std::string_view exact = up_to(path, suggests_exact_image);
   if (const std::string_view part = telling_part(name_of(path)); exact == path && !part.empty()) {
-    add(survey.exact_images, fmt::format("**/*{}*{}", part, extension_of(path)), size);
+    add(exact_images, fmt::format("**/*{}*{}", part, extension_of(path)), size);
   } else if (!exact.empty()) {
-    add(survey.exact_images, literal(exact) + (exact == path ? "" : "/**"), size);
+    add(exact_images, literal(exact) + (exact == path ? "" : "/**"), size);
   } else if (size >= kLeastImageSize) {
-    add(survey.images, fmt::format("**/*{}", extension_of(path)), size);
+    add(images, fmt::format("**/*{}", extension_of(path)), size);
   }
 }
 
@@ -93,11 +93,11 @@ void note_sound(Survey& survey, std::string_view path, uint64_t size) {
   const std::string_view folder = up_to(parent_of(path), [](std::string_view name) {
     return is_one_of(name, {"music", "bgm", "soundtrack"});
   });
-  if (!folder.empty()) {
-    add(survey.music, fmt::format("{}/**/*{}", literal(folder), extension_of(path)), size);
-  } else if (size >= kLeastMusicSize) {
-    add(survey.music, literal(path), size);
-  }
+  if (folder.empty() && size < kLeastMusicSize) return;
+  const std::string pattern =
+      folder.empty() ? literal(path) : fmt::format("{}/**/*{}", literal(folder), extension_of(path));
+  add(survey.music, pattern, size);
+  if (is_one_of(extension_of(path), {".ogg", ".wav"})) add(survey.convertible_music, pattern, size);
 }
 
 void note_language(Survey& survey, std::string_view path, uint64_t size) {
@@ -119,7 +119,10 @@ void note_file(Survey& survey, std::string_view path, uint64_t size) {
   const std::string extension = fold(extension_of(path));
   add(survey.all, "**", size);
   note_language(survey, path, size);
-  if (is_one_of(extension, {".png", ".jpg", ".jpeg"})) note_image(survey, path, size);
+  if (is_one_of(extension, {".png", ".jpg", ".jpeg"})) note_image(survey.images, survey.exact_images, path, size);
+  if (is_one_of(extension, {".dds", ".ktx2"})) note_image(survey.textures, survey.exact_textures, path, size);
+  if (extension == ".glb" && size >= kLeastImageSize)
+    add(survey.models, fmt::format("**/*{}", extension_of(path)), size);
   if (is_one_of(extension, {".ogg", ".opus", ".mp3", ".flac", ".wav", ".m4a"})) note_sound(survey, path, size);
   if (is_one_of(extension, {".mp4", ".webm", ".ogv", ".mkv", ".avi", ".wmv", ".bik", ".bk2", ".usm"})) {
     add(survey.video, fmt::format("**/*{}", extension_of(path)), size);

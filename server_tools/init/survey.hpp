@@ -26,9 +26,13 @@ struct Survey {
   std::map<std::string, GameProgram> programs;  // by platform, the one likeliest to be the game
   FileGroup images;                             // large enough to be worth a stand-in
   FileGroup exact_images;                       // likely to be data, text or interface, which a stand-in would break
+  FileGroup textures;                           // DDS and KTX2, which hold their own smaller levels
+  FileGroup exact_textures;
+  FileGroup models;  // glTF, large enough to be worth a stand-in
   bool has_meshes = false;
   std::map<std::string, FileGroup> languages;  // by code
   FileGroup music;
+  FileGroup convertible_music;  // Ogg and WAV
   FileGroup video;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/glob.hpp"
 #include "core/path.hpp"
 
 namespace sprout::ops {
@@ -25,6 +26,12 @@ void Build::check_unchanged(size_t entry) const {
 void Build::fail_changed(size_t entry) const {
   fail(Fault::invalid, "{} changed while it was being published; publish again when nothing writes to the build",
        path_of(entry));
+}
+
+bool is_optional(const EntryDraft& entry, const Config& config) {
+  return std::ranges::any_of(entry.tags, [&](const std::string& tag) {
+    return std::ranges::any_of(config.optional_tags, [&](const std::string& glob) { return glob_matches(glob, tag); });
+  });
 }
 
 }  // namespace sprout::ops

@@ -32,4 +32,7 @@ struct Build {
   [[noreturn]] void fail_changed(size_t entry) const;
 };
 
+// Whether only players who pick one of its tags get it.
+bool is_optional(const EntryDraft& entry, const Config& config);
+
 }  // namespace sprout::ops

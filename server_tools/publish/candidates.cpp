@@ -3,19 +3,14 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/glob.hpp"
+#include "core/format/ties.hpp"
+#include "server_tools/publish/ties.hpp"
 
 namespace sprout::ops {
 namespace {
 
 // Below this, a file's round trip costs about as much as its bytes.
 constexpr uint64_t kSmallFile = 16'384;
-
-bool is_optional(const EntryDraft& entry, const Config& config) {
-  return std::ranges::any_of(entry.tags, [&](const std::string& tag) {
-    return std::ranges::any_of(config.optional_tags, [&](const std::string& glob) { return glob_matches(glob, tag); });
-  });
-}
 
 size_t coarsest(const Build& build, size_t entry) { return build.entries[entry].levels.size() - 1; }
 
@@ -31,6 +26,14 @@ void add_traced(const Build& build, const TracedUse& traced, std::vector<Piece>&
   }
 }
 
+void add_ladder(const Build& build, size_t entry, std::vector<Piece>& pieces) {
+  // Low-rate music alone could fill the budget, ahead of all that a game reads first.
+  Reason reason = build.entries[entry].priority == Priority::low ? Reason::priority : Reason::stand_in;
+  for (size_t level = coarsest(build, entry); level > 0; --level) {
+    pieces.push_back({entry, level, kWholeFile, std::exchange(reason, Reason::finer_stand_in)});
+  }
+}
+
 // Why a whole real file would be taken, if it may be.
 std::optional<Reason> reason_for(const Build& build, size_t index, const Config& config, bool traced) {
   const EntryDraft& entry = build.entries[index];
@@ -42,6 +45,27 @@ std::optional<Reason> reason_for(const Build& build, size_t index, const Config&
   // Without traces, the priorities are all that is known of what comes first.
   const bool ranked = !traced && entry.priority != Priority::normal;
   return build.sources[index].info.size <= kSmallFile && !ranked ? Reason::small_file : Reason::priority;
+}
+
+// What a piece's ties come at. A file that is only likely to be read makes do with their stand-ins.
+Detail detail_for(const Build& build, const Piece& piece) {
+  const bool wants_real = piece.reason <= Reason::boot_priority || piece.reason == Reason::full_detail;
+  if (piece.level == 0 && !wants_real) return Detail::coarsest;
+  return detail_of(piece.level, build.entries[piece.entry].levels.size());
+}
+
+// Ties go just ahead of the first piece that has them, so that the budget does not run out between the two.
+std::vector<Piece> with_ties(const Build& build, const std::vector<Piece>& pieces) {
+  std::map<Detail, TiedEntries> walks;
+  std::vector<Piece> all;
+  for (const Piece& piece : pieces) {
+    const Detail detail = detail_for(build, piece);
+    for (const size_t tied : walks.try_emplace(detail, build).first->second.more_for(piece.entry)) {
+      all.push_back({tied, level_at(detail, build.entries[tied].levels.size()), kWholeFile, piece.reason});
+    }
+    all.push_back(piece);
+  }
+  return all;
 }
 
 }  // namespace
@@ -62,7 +86,7 @@ std::vector<Piece> boot_candidates(const Build& build, const Config& config, con
     if (build.entries[i].kind != os::FileKind::file) continue;
     const std::optional<Reason> reason = reason_for(build, i, config, traced.has_value());
     if (reason) pieces.push_back({i, 0, kWholeFile, *reason});
-    if (reason == Reason::full_detail) pieces.push_back({i, coarsest(build, i), kWholeFile, Reason::stand_in});
+    if (reason == Reason::full_detail) add_ladder(build, i, pieces);
   }
 
   // Sizes count by their power of two, so that a small edit seldom moves a file.
@@ -70,13 +94,14 @@ std::vector<Piece> boot_candidates(const Build& build, const Config& config, con
     const Priority priority = build.entries[piece.entry].priority;
     const bool leads = !traced && piece.reason == Reason::priority && priority == Priority::high;
     const auto size = static_cast<int>(std::bit_width(build.sources[piece.entry].info.size));
-    return std::tuple(leads ? Reason::continuation : piece.reason, priority, piece.level > 0 ? 0 : size);
+    const size_t rungs_up = piece.level > 0 ? coarsest(build, piece.entry) - piece.level : 0;
+    return std::tuple(leads ? Reason::continuation : piece.reason, rungs_up, priority, piece.level > 0 ? 0 : size);
   };
   std::ranges::stable_sort(pieces.begin() + static_cast<ptrdiff_t>(traced_count), pieces.end(), {}, rank);
   std::ranges::stable_sort(pieces, {}, [&](const Piece& piece) {
     return is_needed(piece.reason) ? Reason::traced : std::get<Reason>(rank(piece));
   });
-  return pieces;
+  return with_ties(build, pieces);
 }
 
 }  // namespace sprout::ops

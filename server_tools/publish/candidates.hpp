@@ -15,6 +15,7 @@ enum class Reason : uint8_t {
   continuation,
   small_file,
   priority,
+  finer_stand_in,
   full_detail,
 };
 inline bool is_needed(Reason reason) { return reason <= Reason::traced; }

@@ -33,7 +33,7 @@ size_t count_ranges(const std::vector<Chunk*>& chunks) {
   return ranges;
 }
 
-// Every level of every file, in the order of a background fill.
+// Every level of every file, in the order of a background fill: the coarsest stand-ins, finer ones, real files.
 std::vector<Piece> fill_order(const Build& build) {
   std::vector<Piece> pieces;
   for (size_t i = 0; i < build.entries.size(); ++i) {
@@ -41,7 +41,8 @@ std::vector<Piece> fill_order(const Build& build) {
   }
   std::ranges::stable_sort(pieces, {}, [&](const Piece& piece) {
     const EntryDraft& entry = build.entries[piece.entry];
-    return std::tuple<bool, Priority, const std::vector<std::string>&>(piece.level == 0, entry.priority, entry.tags);
+    const size_t rungs_up = piece.level == 0 ? kMaxLevels : entry.levels.size() - piece.level;
+    return std::tuple<size_t, Priority, const std::vector<std::string>&>(rungs_up, entry.priority, entry.tags);
   });
   return pieces;
 }

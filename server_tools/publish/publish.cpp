@@ -11,7 +11,9 @@
 #include "server_tools/publish/scan.hpp"
 #include "server_tools/publish/staging.hpp"
 #include "server_tools/publish/stand_in_levels.hpp"
+#include "server_tools/publish/ties.hpp"
 #include "server_tools/repo/offers.hpp"
+#include "server_tools/tables/rule_table.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -40,8 +42,9 @@ Release describe_release(const Build& build, const Config& config, const std::st
 }
 
 // One config may describe every platform's build.
-Config config_for(const PublishOptions& options) {
-  Config config = load_config(options.build, options.config_file);
+Config config_for(const PublishOptions& options, Notices& notices) {
+  Config config = with_tables(load_config(options.build, options.config_file),
+                              {std::bind_front(&Notices::note, &notices), std::bind_front(&Notices::warn, &notices)});
   if (options.platform.empty()) return config;
   if (options.platform == "windows" && std::ranges::count(config.platforms, "windows") == 0)
     config.lookup = Lookup::windows;
@@ -64,7 +67,7 @@ class Publisher {
         options_(options),
         key_(key),
         notices_(notices),
-        config_(config_for(options)),
+        config_(config_for(options, notices)),
         events_(load_traces(options.traces)),
         build_(scan_build(options.build, config_,
                           {options.config_file, options.key_file, repo.folder(), options.follow_links, options.traces},
@@ -91,6 +94,7 @@ class Publisher {
  private:
   void read_build() {
     mark_launch_commands(build_, config_, notices_);
+    tie_files(build_, config_, notices_);
     if (options_.traces.empty() && !history_.releases().empty() && history_.releases().front().layout.traced) {
       notices_.warn(
           fmt::format("version {} was published with traces and this one has none, so its boot set is a "

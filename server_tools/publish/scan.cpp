@@ -18,6 +18,8 @@ using Kind = os::FileKind;
 constexpr const char* kPlayerFilesSuffix = ".player-files";
 constexpr const char* kMountSuffix = ".mount";
 
+constexpr size_t kMaxPatternWarnings = 20;
+
 struct Found {
   EntryDraft entry;
   Source source;
@@ -40,7 +42,10 @@ class Scanner {
  public:
   Scanner(const Config& config, const ScanOptions& options, Notices& notices)
       : config_(config), options_(options), notices_(notices), rules_(config) {
-    if (!options.config_file.empty()) config_file_ = os::absolute(options.config_file);
+    if (!options.config_file.empty()) settings_.insert(os::absolute(options.config_file));
+    for (const Rule& rule : config.rules) {
+      if (!rule.table.empty()) settings_.insert(os::absolute(rule.table));
+    }
     for (const std::string& trace : options.traces) {
       // If the trace is a link, both its ends.
       const std::string named = join(os::absolute(join(parent_of(trace), ".")), name_of(trace));
@@ -53,7 +58,11 @@ class Scanner {
   Build scan(const std::string& root) {
     scan_tree({root, ""});
     if (!refusals_.empty()) fail(Fault::invalid, "cannot publish {}:{}", root, indented_list(refusals_));
-    for (const std::string& message : rules_.unmatched()) notices_.warn(message);
+    if (const std::vector<std::string> unmatched = rules_.unmatched(); unmatched.size() > kMaxPatternWarnings) {
+      notices_.warn("many patterns cover no file:" + indented_list(unmatched));
+    } else {
+      for (const std::string& message : unmatched) notices_.warn(message);
+    }
     return collect(root);
   }
 
@@ -124,7 +133,7 @@ class Scanner {
       notices_.warn(fmt::format(
           "{} ships, but seems to hold what the game saved while a trace was recorded; remove or exclude it", path));
     }
-    return location == config_file_;
+    return settings_.contains(location);
   }
 
   // Scans an excluded folder, if the rules may take back something in it.
@@ -232,7 +241,7 @@ class Scanner {
   Rules rules_;
   std::deque<Found> found_;
   uint64_t bytes_ = 0;
-  std::string config_file_;
+  std::set<std::string> settings_;  // the config and its tables
   std::set<std::string> recordings_;
   std::vector<std::string> refusals_;
 };

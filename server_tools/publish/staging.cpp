@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/format/ties.hpp"
 #include "core/path.hpp"
 
 namespace sprout::ops {
@@ -48,9 +49,11 @@ uint64_t touched_pages(const BootChoice& choice, const TreeDraft& index_draft) {
   const PackIndex index(index_draft.root(), index_draft.loader(&size));
   manifest.tree().find("");
   std::vector<LocatedChunk> chunks;
+  TieWalk ties(manifest);
   index.each_staged(Stage::boot, [&](const StagedItem& item) {
     const std::optional<Entry> entry = manifest.resolve(item.path);
     if (!entry) return;
+    if (entry->is_tied()) ties.from(*entry, [](const Entry&) { return true; });
     if (item.use == Use::list) manifest.list(entry->path(), [](const Entry&) {});
     for (const Range range : item.ranges) index.locate(manifest, *entry, item.level, range, chunks);
     chunks.clear();

@@ -4,8 +4,8 @@
 
 namespace sprout::ops {
 
-// Gives each file the stand-in that its rule asks for: the one that the same bytes had in a recent release, or else a
-// new one. Returns how many files it had to run a rule on.
+// Gives each file the stand-ins that its rule asks for: those that the same bytes had in a recent release, or else
+// new ones. Returns how many files it had to run a rule on.
 size_t add_stand_ins(Build& build, const Config& config, History& history, ChunkTable& table, Notices& notices);
 
 }  // namespace sprout::ops

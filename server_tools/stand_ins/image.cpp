@@ -8,7 +8,6 @@
 namespace sprout::ops {
 namespace {
 
-constexpr uint32_t kMaxSide = 65'500;
 constexpr uint64_t kMaxPixels = uint64_t{16'384} * 16'384;
 
 // Invisible pixels barely tint their neighbours. Yet they count a little, as many textures keep data under zero alpha.
@@ -37,9 +36,9 @@ Pixel blend(Pixel low, Pixel high, uint32_t share) {
 }  // namespace
 
 void check_image_size(ImageSize size) {
-  if (std::max(size.width, size.height) > kMaxSide || uint64_t{size.width} * size.height > kMaxPixels) {
+  if (std::max(size.width, size.height) > kMaxImageSide || uint64_t{size.width} * size.height > kMaxPixels) {
     fail(Fault::invalid, "its {} x {} pixels are over the limit of {} a side or {} in all", size.width, size.height,
-         kMaxSide, kMaxPixels);
+         kMaxImageSide, kMaxPixels);
   }
 }
 

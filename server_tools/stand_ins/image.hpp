@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -12,11 +13,13 @@ struct ImageSize {
   uint32_t height = 0;
 
   size_t area() const { return size_t{width} * height; }
+  ImageSize within(ImageSize most) const { return {std::min(width, most.width), std::min(height, most.height)}; }
   bool operator==(const ImageSize&) const = default;
 };
 
 using Pixel = std::array<uint8_t, 4>;  // red, green, blue, alpha
 inline constexpr size_t kAlpha = 3;
+inline constexpr uint32_t kMaxImageSide = 65'500;
 
 struct Image {
   ImageSize size;

@@ -7,7 +7,6 @@
 #include <jerror.h>
 
 #include "core/error.hpp"
-#include "server_tools/stand_ins/image.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -109,10 +108,7 @@ Bytes write_jpeg(const Image& image, ImageSize size, J_COLOR_SPACE colours) {
   return std::move(output.bytes);
 }
 
-}  // namespace
-
-Bytes jpeg_stand_in(ByteView file, const StandInRule& rule) {
-  Codec<jpeg_decompress_struct> in;
+ImageSize read_header(jpeg_decompress_struct& in, ByteView file) {
   jpeg_create_decompress(&in);
   in.mem->max_memory_to_use = kMaxMemory;
   jpeg_mem_src(&in, reinterpret_cast<const unsigned char*>(file.data()), static_cast<unsigned long>(file.size()));
@@ -120,6 +116,21 @@ Bytes jpeg_stand_in(ByteView file, const StandInRule& rule) {
   if (in.out_color_space == JCS_CMYK) fail(Fault::invalid, "it is a CMYK image, not RGB or grey");
   const ImageSize size{in.image_width, in.image_height};
   check_image_size(size);
+  return size;
+}
+
+}  // namespace
+
+Image decode_jpeg(ByteView file, ImageSize at_most) {
+  Codec<jpeg_decompress_struct> in;
+  return read_shrunk(in, read_header(in, file).within(at_most));
+}
+
+Bytes encode_jpeg(const Image& image) { return write_jpeg(image, image.size, JCS_YCbCr); }
+
+Bytes jpeg_stand_in(ByteView file, const StandInRule& rule) {
+  Codec<jpeg_decompress_struct> in;
+  const ImageSize size = read_header(in, file);
   const Image image = read_shrunk(in, reduced_size(size, rule.pixels));
   return write_jpeg(image, rule.kind == StandInRule::Kind::smaller_image ? image.size : size,
                     in.jpeg_color_space == JCS_GRAYSCALE ? JCS_GRAYSCALE : JCS_YCbCr);

@@ -2,6 +2,7 @@
 
 #include <png.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/error.hpp"
@@ -145,6 +146,28 @@ Bytes png_stand_in(ByteView file, const StandInRule& rule) {
   const Image image = read_shrunk(in, traits.size, reduced_size(traits.size, rule.pixels));
   if (rule.kind == StandInRule::Kind::smaller_image) traits.size = image.size;
   return write_png(image, traits);
+}
+
+Image decode_png(ByteView file, ImageSize at_most) {
+  const Reader in;
+  png_set_read_fn(in.png, &file, on_read);
+  const ImageSize size = read_traits(in).size;
+  return read_shrunk(in, size, size.within(at_most));
+}
+
+Bytes encode_png(const Image& image) {
+  const bool opaque = std::ranges::all_of(image.pixels, [](const Pixel& pixel) { return pixel[kAlpha] == 255; });
+  Bytes file;
+  const Writer out;
+  png_set_write_fn(out.png, &file, on_write, nullptr);
+  png_set_IHDR(out.png, out.info, image.size.width, image.size.height, 8,
+               opaque ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_RGBA, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+               PNG_FILTER_TYPE_DEFAULT);
+  png_write_info(out.png, out.info);
+  if (opaque) png_set_filler(out.png, 0, PNG_FILLER_AFTER);
+  for (size_t at = 0; at < image.pixels.size(); at += image.size.width) png_write_row(out.png, image.pixels[at].data());
+  png_write_end(out.png, nullptr);
+  return file;
 }
 
 }  // namespace sprout::ops

@@ -75,6 +75,19 @@ TEST(Config, ReadsWhatNotepadSaves) {
       "bin/game");
 }
 
+TEST(Config, ALadderMixesMakersAndFiles) {
+  const Config config = load(
+      "[[rule]]\nmatch = 'a'\nstand_in = [{ file = ['b', 'c'] }, "
+      "{ kind = 'simpler-mesh', percent = [20, 5], pixels = 32 }, 'placeholder']");
+  using Kind = StandInRule::Kind;
+  const Ladder expected = {{.kind = Kind::supplied, .file = "b"},
+                           {.kind = Kind::supplied, .file = "c"},
+                           {.kind = Kind::simpler_mesh, .pixels = 32, .percent = 20},
+                           {.kind = Kind::simpler_mesh, .pixels = 32, .percent = 5},
+                           {.kind = Kind::placeholder}};
+  EXPECT_TRUE(config.rules.at(0).stand_in == expected);
+}
+
 TEST(Config, FillsInAnArtistsPath) {
   const std::string text = "{dir}/{stem}.low.{ext}|{path}";
   EXPECT_EQ(fill_in(text, "a.b/{c}.d.png"), "a.b/{c}.d.low.png|a.b/{c}.d.png");
@@ -143,6 +156,15 @@ TEST(Config, ErrorsGiveFileLineAndCause) {
       {"[[rule]]\nmatch = 'a'\npriority = 'top'",
        "3: 'priority' cannot be \"top\"; use one of: boot, high, normal, low"},
       {"[[rule]]\nmatch = 'a'\ntags = 'a, b'", "3: the tag 'a, b' holds a comma"},
+      {"[[rule]]\nmatch = 'a'\nstand_in = { kind = 'smaller-image', pixels = [8, 64] }",
+       "3: list stand-ins from finest"},
+      {"[[rule]]\nmatch = 'a'\nstand_in = { kind = 'smaller-image', pixels = [8, 7, 6, 5, 4, 3, 2, 1] }",
+       "3: a file can have at most 7"},
+      {"[[rule]]\nmatch = 'a'\nstand_in = ['silence', 'previous']", "3: \"none\" and \"previous\" stand alone"},
+      {"[[rule]]\nmatch = 'a'\nstand_in = { command = 'shrink {in} {out}' }", "3: a command is a list"},
+      {"[[rule]]\nmatch = 'a'\nneeds = '../b'", "3: the pattern '../b' leads out"},
+      {"[[rule]]\nmatch = 'a'\ngroup = '{folder}'", "3: cannot fill in"},
+      {"[[rule]]\ntable = 'a.csv'\npriority = 'low'", "3: a rule with 'table' takes only 'under'"},
       {"[[rule]]\nmatch = 'a'\nstand_in = {}", "3: 'stand_in' needs one of"},
       {"[[rule]]\nmatch = 'a'\nstand_in = { file = '{name}' }", "3: cannot fill in '{name}'"},
       {"[[rule]]\nmatch = 'a'\nstand_in = { kind = 'none', pixels = 1 }", "3: 'pixels' applies only"},

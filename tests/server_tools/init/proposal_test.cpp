@@ -61,6 +61,21 @@ TEST(Init, GivesStandInsToPicturesButNotToData) {
   EXPECT_EQ(propose(build).rules.at(0).stand_in.value().at(0).kind, Kind::smaller_image);
 }
 
+TEST(Init, GivesStandInsToTexturesAndMusicButNotToModelsOrEffects) {
+  const test::TempFolder build;
+  for (const char* path :
+       {"rock.dds", "sky.ktx2", "height.dds", "music/a.ogg", "music/b.mp3", "jump.wav", "cave.glb"}) {
+    build.write(path, kLarge);
+  }
+  const Config config = propose(build);
+  Rules rules(config);
+  for (const char* path : {"rock.dds", "sky.ktx2"}) EXPECT_EQ(kind_for(rules, path), Kind::smaller_image) << path;
+  EXPECT_EQ(kind_for(rules, "music/a.ogg"), Kind::low_rate_audio);
+  for (const char* path : {"height.dds", "music/b.mp3", "jump.wav", "cave.glb"}) {
+    EXPECT_EQ(kind_for(rules, path), std::nullopt) << path;
+  }
+}
+
 TEST(Init, PutsLanguagesMusicAndVideoLast) {
   const test::TempFolder build;
   const std::array late = {"po/de.po", "locale/pt_BR/text.mo", "Music/a/b.ogg", "intro.webm"};

@@ -193,7 +193,7 @@ TEST(StandIn, GoesByContentAndOnlyWhereItSaves) {
   const StandIn made = make(make_png({64, 64}, PNG_COLOR_TYPE_GRAY, test::noise(4096, 1))).value();
   EXPECT_TRUE(is_png(made.bytes) && made.paddable);
   EXPECT_FALSE(make(make_png({4, 4}, PNG_COLOR_TYPE_GRAY, test::noise(16, 1))));
-  EXPECT_THAT([&] { make("text"); }, fails(Fault::invalid, "not a PNG or JPEG"));
+  EXPECT_THAT([&] { make("text"); }, fails(Fault::invalid, "made for: PNG, JPEG"));
 }
 
 TEST(StandIn, AnArtistsFileIsTakenAsItIs) {
@@ -205,12 +205,12 @@ TEST(StandIn, AnArtistsFileIsTakenAsItIs) {
   EXPECT_EQ(made.bytes, "few triangles");
   EXPECT_FALSE(made.paddable);
   EXPECT_THAT([&] { make_stand_in(rule, config, "c.mesh", ""); }, fails(Fault::invalid, "lod/c.mesh"));
-  EXPECT_EQ(stand_in_recipe(rule), 0U);
+  EXPECT_EQ(stand_in_recipe(rule, {}), 0U);
 }
 
 TEST(StandIn, RecipesDifferWithKindAndPixels) {
-  EXPECT_NE(stand_in_recipe(kSmaller), stand_in_recipe(kBlurred));
-  EXPECT_NE(stand_in_recipe(kSmaller), stand_in_recipe({.kind = Kind::smaller_image, .pixels = 17}));
+  EXPECT_NE(stand_in_recipe(kSmaller, {}), stand_in_recipe(kBlurred, {}));
+  EXPECT_NE(stand_in_recipe(kSmaller, {}), stand_in_recipe({.kind = Kind::smaller_image, .pixels = 17}, {}));
 }
 
 }  // namespace
