@@ -21,6 +21,10 @@ std::unique_ptr<Client> client_for(const InstallPaths& paths) {
   });
 }
 
+bool is_daemon_running(const InstallPaths& paths) {
+  return !os::File(paths.daemon_lock(), os::Open::edit_or_create).try_lock(os::Lock::shared);
+}
+
 bool take_daemon_lock(const os::File& lock) {
   using namespace std::chrono_literals;
   for (const Clock::time_point limit = Clock::now() + 250ms; !lock.try_lock(os::Lock::exclusive);) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -39,6 +40,8 @@ class Audience {
   // Questions wait for the player, and throw Fault::cancelled if there will be no answer.
   // Returns a server's id.
   virtual std::string pick_server(const ServerQuestion& question) = 0;
+  // kReportsQuestion. Empty if it was not answered, or is left to a setting.
+  virtual std::optional<bool> ask_about_reports() { return std::nullopt; }
   // Whether a login program may ask for a form. Otherwise it prompts by itself.
   virtual bool shows_forms() const { return false; }
   // Returns one answer for each field.

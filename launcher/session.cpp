@@ -2,6 +2,7 @@
 
 #include "core/os/file.hpp"
 #include "ipc/daemon.hpp"
+#include "launcher/play/token_keeper.hpp"
 
 namespace sprout::launcher {
 
@@ -13,9 +14,17 @@ InstallPaths find_install(const std::string& folder) {
 }
 
 Session::Session(InstallPaths paths, Audience& audience)
-    : paths_(std::move(paths)), audience_(audience), client_(ipc::client_for(paths_)) {}
+    : paths_(std::move(paths)),
+      audience_(audience),
+      client_(ipc::client_for(paths_)),
+      tokens_(std::make_unique<TokenKeeper>(paths_, audience)) {}
+
+Session::~Session() = default;
 
 Json Session::run(const Json& job, const std::stop_token& cancel) {
+  const auto name = job.at("job").get<std::string>();
+  if (name == "install" || name == "update") tokens_->log_in_first();
+  if (name == "prepare" || name == "rollback" || name == "repair" || name == "export") tokens_->try_to_log_in_first();
   const std::shared_ptr<void> at_end(nullptr, [&](void*) { audience_.end_progress(); });
   return Json::parse(
       client_->call({.kind = ipc::Request::Kind::job, .text = to_text(job)}, {}, cancel, [&](const ipc::Reply& reply) {

@@ -7,6 +7,8 @@
 
 namespace sprout::launcher {
 
+class TokenKeeper;
+
 // Throws, with the remedy, unless `sprout install` was run on the folder.
 InstallPaths find_install(const std::string& folder);
 
@@ -14,10 +16,12 @@ InstallPaths find_install(const std::string& folder);
 class Session {
  public:
   explicit Session(InstallPaths paths, Audience& audience = terminal());
+  ~Session();
 
   const InstallPaths& paths() const { return paths_; }
   Audience& audience() const { return audience_; }
-  // The jobs are listed in downloader/jobs/jobs.hpp.
+  TokenKeeper& tokens() { return *tokens_; }
+  // The jobs are listed in downloader/jobs/jobs.hpp. In a private game, a login comes before those that download.
   Json run(const Json& job) { return run(job, audience_.stop()); }
   Json run(const Json& job, const std::stop_token& cancel);
   // Runs while the Session lives. `ended` is called if it ends by itself or by `sprout stop`.
@@ -27,6 +31,7 @@ class Session {
   InstallPaths paths_;
   Audience& audience_;
   std::unique_ptr<ipc::Client> client_;
+  std::unique_ptr<TokenKeeper> tokens_;
 };
 
 }  // namespace sprout::launcher

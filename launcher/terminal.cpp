@@ -3,8 +3,10 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include "core/cli/command_line.hpp"
+#include "core/format/delivery.hpp"
 #include "core/os/machine.hpp"
 #include "core/os/process.hpp"
+#include "core/path.hpp"
 #include "core/progress.hpp"
 
 namespace sprout::launcher {
@@ -31,6 +33,15 @@ class Terminal final : public Audience {
     if (!line) fail(Fault::cancelled, "the choice of a server was cancelled");
     const std::string id = boost::trim_copy(*line);
     return id.empty() ? question.suggested : id;
+  }
+
+  std::optional<bool> ask_about_reports() override {
+    if (!os::stdin_is_terminal() || !os::stderr_is_terminal()) return std::nullopt;
+    std::fputs(fmt::format("{} 'sprout config' changes this later. [y/N] ", kReportsQuestion).c_str(), stderr);
+    const std::optional<std::string> line = os::read_typed_line(stop());
+    if (!line) return std::nullopt;
+    const std::string answer = fold(boost::trim_copy(*line));
+    return answer == "y" || answer == "yes";
   }
 
  private:

@@ -6,6 +6,7 @@
 #include "core/format/trace.hpp"
 #include "core/log/log.hpp"
 #include "ipc/daemon.hpp"
+#include "launcher/actions/reports.hpp"
 #include "launcher/play/chain.hpp"
 #include "launcher/play/game.hpp"
 #include "launcher/play/playable.hpp"
@@ -67,16 +68,20 @@ os::Ending play_install(const InstallPaths& paths, const PlayRequest& request, A
   Playable playable(paths, request.update, audience);
   const Release& release = playable.pinned().release();
   const Launch& launch = launch_here(release.launch, release.name);
-  const Chain chain(launch, paths, playable.pinned().ref(), request.server);
+  const Chain chain(launch, playable.session(), playable.pinned().ref(), request.server);
   begin_trace(request.trace);
+  const auto reported = [&](const os::Ending& ending) {
+    report_play(playable.session(), playable.pinned().ref().layout, ending);
+    return ending;
+  };
   if (launch.mount && (load_state(paths).mode == InstallMode::store || !request.trace.empty())) {
-    return run_mounted(chain, playable.mount("", request.trace), request, audience);
+    return reported(run_mounted(chain, playable.mount("", request.trace), request, audience));
   }
   os::Command command = game_command(launch, paths.root(), request.game_arguments);
   command.environment[vfs::kTraceVariable] = request.trace;
   command.environment[vfs::kLayoutVariable] = playable.pinned().ref().layout.hex();
   command.environment[ipc::kDaemonVariable] = ipc::find_daemon(paths);
-  return chain.run(command, audience);
+  return reported(chain.run(command, audience));
 }
 
 }  // namespace sprout::launcher

@@ -1,8 +1,10 @@
 #include "launcher/actions/releases.hpp"
 
 #include "core/files.hpp"
+#include "core/format/chain_files.hpp"
 #include "core/os/file.hpp"
 #include "ipc/daemon.hpp"
+#include "launcher/actions/reports.hpp"
 
 namespace sprout::launcher {
 namespace {
@@ -39,6 +41,7 @@ Json install(const InstallPaths& paths, const InstallRequest& request, Audience&
   const bool made_own = !os::info(paths.own());
   make_folders(paths.own());
   try {
+    if (!request.login.empty()) save_download_login(paths, {true, request.login});
     return Session(paths, audience).run(install_job(request));
   } catch (const Error&) {
     if (made_own) undo_empty_install(paths, made_root);
@@ -47,6 +50,7 @@ Json install(const InstallPaths& paths, const InstallRequest& request, Audience&
 }
 
 Json update(const InstallPaths& paths, const std::string& depth, bool ahead, Audience& audience) {
+  agrees_to_reports(paths, audience);
   return Session(paths, audience).run({{"job", "update"}, {"depth", depth}, {"ahead", ahead}});
 }
 

@@ -14,6 +14,7 @@ struct InstallRequest {
   std::string depth = "boot";  // or "fill" or "all"
   std::vector<std::string> tags;
   std::vector<std::string> skipped_tags;
+  std::vector<std::string> login;  // the command that opens a private repo; empty to keep the install's
 };
 
 // Makes the install, or resumes it. Leaves nothing behind when the address or the key was wrong.

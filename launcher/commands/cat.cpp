@@ -3,6 +3,7 @@
 #include "core/clock.hpp"
 #include "core/progress.hpp"
 #include "launcher/commands/commands.hpp"
+#include "launcher/play/token_keeper.hpp"
 #include "launcher/session.hpp"
 #include "vfs/content.hpp"
 
@@ -17,7 +18,10 @@ struct Arguments {
 };
 
 cli::Result cat(const Arguments& arguments) {
-  const auto content = vfs::open_content(find_install(arguments.folder).root(), {.streaming = true});
+  const InstallPaths paths = find_install(arguments.folder);
+  TokenKeeper tokens(paths, terminal());
+  tokens.try_to_log_in_first();
+  const auto content = vfs::open_content(paths.root(), {.streaming = true});
   const auto file = content->open(arguments.path, {});
   const uint64_t size = file->stat().sizes[0];
   // All of it first: that is one request, and a failed download then prints nothing.

@@ -34,10 +34,17 @@ std::set<std::string> parse_tags(const InstallPaths& paths, const std::string& t
   return known_tags(pinned.release(), typed);
 }
 
+std::optional<bool> parse_reports(const std::string& text) {
+  if (text != "on" && text != "off" && text != "ask")
+    fail(Fault::invalid, "reports cannot be '{}'; use on, off, ask", text);
+  return text == "ask" ? std::nullopt : std::optional(text == "on");
+}
+
 void set(Settings& settings, const InstallPaths& paths, const std::string& name, const std::string& value) {
   if (name == "fill") settings.fill = parse_fill(value);
   if (name == "tags") settings.tags = parse_tags(paths, value);
   if (name == "skip-tags") settings.skipped_tags = parse_tags(paths, value);
+  if (name == "reports") settings.reports = parse_reports(value);
   if (name == "quota") settings.quota = value == "none" ? 0 : parse_size(value);
   if (name == "cap-in-play") settings.cap_in_play = parse_speed_cap(value);
   if (name == "cap-out-of-play") settings.cap_out_of_play = parse_speed_cap(value);
@@ -49,9 +56,11 @@ std::map<std::string, std::string> show(const Settings& settings) {
   const auto list = [](const std::set<std::string>& tags) {
     return tags.empty() ? "none" : fmt::format("{}", fmt::join(tags, ","));
   };
+  const char* answer = settings.reports == true ? "on" : "off";
   return {{"fill", std::string(kFillNames.at(static_cast<size_t>(settings.fill)))},
           {"tags", list(settings.tags)},
           {"skip-tags", list(settings.skipped_tags)},
+          {"reports", settings.reports ? answer : "ask"},
           {"quota", settings.quota == 0 ? "none" : format_size(settings.quota)},
           {"cap-in-play", format_speed_cap(settings.cap_in_play)},
           {"cap-out-of-play", format_speed_cap(settings.cap_out_of_play)},

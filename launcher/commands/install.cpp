@@ -34,6 +34,8 @@ struct InstallArguments : DepthArguments {
   std::string key;
   std::string channel;
   std::string ca;
+  std::string login;
+  std::vector<std::string> login_arguments;
   bool plain = false;
   std::vector<std::string> tags;
   std::vector<std::string> skipped_tags;
@@ -56,6 +58,17 @@ std::string load_certificates(const std::string& path) {
   return text;
 }
 
+std::vector<std::string> login_command(const InstallArguments& arguments) {
+  if (arguments.login.empty()) {
+    if (!arguments.login_arguments.empty()) fail(Fault::invalid, "--login-arg needs --login");
+    return {};
+  }
+  if (!os::info_of_target(arguments.login)) fail(Fault::not_found, "there is no login program {}", arguments.login);
+  std::vector<std::string> command = arguments.login_arguments;
+  command.insert(command.begin(), os::absolute(arguments.login));
+  return command;
+}
+
 cli::Result run_install(const InstallArguments& arguments) {
   const InstallRequest request{.url = arguments.url,
                                .key = load_public_key(arguments.key),
@@ -64,7 +77,8 @@ cli::Result run_install(const InstallArguments& arguments) {
                                .plain = arguments.plain,
                                .depth = arguments.depth(),
                                .tags = arguments.tags,
-                               .skipped_tags = arguments.skipped_tags};
+                               .skipped_tags = arguments.skipped_tags,
+                               .login = login_command(arguments)};
   const InstallPaths paths(os::absolute(arguments.folder));
   return describe(resumable([&] { return install(paths, request, terminal()); }), "Installed");
 }
@@ -83,6 +97,8 @@ void add_install(cli::Program& program) {
             .list("--tag", arguments.tags, "Also get this optional content, such as lang:de")
             .list("--skip-tag", arguments.skipped_tags, "Leave this content until the game reads it")
             .text("--ca", arguments.ca, "Also trust this PEM certificate for HTTPS")
+            .text("--login", arguments.login, "The publisher's login program, if the game is private")
+            .list("--login-arg", arguments.login_arguments, "An argument for that program")
             .example("sprout install https://cdn.example.com/kart ~/Games/kart --trust kart.key.pub");
         arguments.declare(command);
       },

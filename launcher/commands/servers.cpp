@@ -3,6 +3,7 @@
 #include "core/install/pinned_release.hpp"
 #include "launcher/commands/commands.hpp"
 #include "launcher/play/server_survey.hpp"
+#include "launcher/play/token_keeper.hpp"
 #include "launcher/session.hpp"
 
 namespace sprout::launcher {
@@ -10,7 +11,9 @@ namespace {
 
 bool refresh(const InstallPaths& paths) {
   try {
-    Session(paths).run({{"job", "check"}});
+    Session session(paths);
+    session.tokens().log_in_first();
+    session.run({{"job", "check"}});
     return true;
   } catch (const Error& error) {
     cli::tell(fmt::format("Using the last verified list, as it could not be refreshed: {}.", error.what()));

@@ -32,7 +32,7 @@ cli::Result run_status(const FolderArgument& arguments) {
 
 cli::Result stop(const FolderArgument& arguments) {
   const InstallPaths paths = find_install(arguments.folder);
-  const bool running = !os::File(paths.daemon_lock(), os::Open::edit_or_create).try_lock(os::Lock::shared);
+  const bool running = ipc::is_daemon_running(paths);
   if (running) ipc::client_for(paths)->call({.kind = ipc::Request::Kind::stop});
   return {{{"stopped", running}}, running ? "The downloader has stopped." : "The downloader is not running."};
 }

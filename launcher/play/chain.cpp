@@ -3,19 +3,25 @@
 #include "launcher/play/game.hpp"
 #include "launcher/play/login.hpp"
 #include "launcher/play/prerequisites.hpp"
+#include "launcher/play/token_keeper.hpp"
 
 namespace sprout::launcher {
 
-Chain::Chain(Launch launch, const InstallPaths& paths, const ReleaseRef& release, const std::string& server)
+Chain::Chain(Launch launch, Session& session, const ReleaseRef& release, const std::string& server)
     : launch_(std::move(launch)),
-      installed_(
-          Installed{paths, release.release, ServerChoice(paths, split_build_name(release.version).version, server)}) {}
+      installed_(Installed{session.paths(), release.release,
+                           ServerChoice(session.paths(), split_build_name(release.version).version, server),
+                           &session.tokens()}) {}
 
 os::Ending Chain::run(os::Command game, Audience& audience) const {
   game.environment[ipc::kHandOffVariable] = "";  // in case this launcher was itself started by a game
   if (installed_) run_prerequisites(installed_->paths, installed_->release, launch_.prerequisites, game, audience);
   std::optional<ipc::HandOff> hand_off;
-  if (!launch_.login.empty()) log_in(command_beside(game, launch_.login), hand_off.emplace(), audience);
+  if (!launch_.login.empty() && installed_) {
+    hand_off = installed_->tokens->log_in_for_game(command_beside(game, launch_.login));
+  } else if (!launch_.login.empty()) {
+    log_in(command_beside(game, launch_.login), hand_off.emplace(), audience);
+  }
   if (const auto server = installed_ ? installed_->servers.choose(audience) : std::nullopt) {
     (hand_off ? *hand_off : hand_off.emplace()).put_server(*server);
   }

@@ -2,6 +2,7 @@
 
 #include "core/os/process.hpp"
 #include "launcher/play/server_choice.hpp"
+#include "launcher/session.hpp"
 
 namespace sprout::launcher {
 
@@ -11,7 +12,7 @@ class Chain {
   // For an unpublished build, which has only the login.
   explicit Chain(Launch launch) : launch_(std::move(launch)) {}
   // `server` is the id that the player gave, if any.
-  Chain(Launch launch, const InstallPaths& paths, const ReleaseRef& release, const std::string& server);
+  Chain(Launch launch, Session& session, const ReleaseRef& release, const std::string& server);
 
   const Launch& launch() const { return launch_; }
   // Throws, and starts no game, if a step fails or is cancelled.
@@ -22,6 +23,7 @@ class Chain {
     InstallPaths paths;
     Hash release;
     ServerChoice servers;
+    TokenKeeper* tokens;
   };
 
   Launch launch_;

@@ -64,9 +64,24 @@ void check_ticket(const Answer& answer) {
   }
 }
 
+DownloadPass read_pass(std::string_view output) {
+  DownloadPass pass;
+  bool gives_access = false;
+  for (size_t end = output.find('\n'); end != std::string_view::npos; end = output.find('\n')) {
+    output.remove_prefix(end + 1);
+    const auto [word, text] = read_answer(output.substr(0, output.find('\n')));
+    gives_access |= word == "access";
+    if (word == "access" || word == "expires") pass.lines += fmt::format("{} {}\n", word, text);
+    if (word == "refresh") pass.refresh = text;
+  }
+  if (pass.refresh.size() >= os::kMaxInput)
+    fail_protocol(fmt::format("gave a 'refresh' line of {} bytes or more", os::kMaxInput));
+  return gives_access ? pass : DownloadPass();
+}
+
 }  // namespace
 
-void log_in(const os::Command& command, ipc::HandOff& hand_off, Audience& audience) {
+DownloadPass log_in(const os::Command& command, ipc::HandOff& hand_off, Audience& audience) {
   audience.reached(PlayStep::login);
   const std::stop_token stop = audience.stop();
   log_info("logging in with {}", command.arguments.front());
@@ -81,6 +96,7 @@ void log_in(const os::Command& command, ipc::HandOff& hand_off, Audience& audien
   check_ending(program.wait(), answer, stop);
   check_ticket(answer);
   hand_off.put_ticket(answer.text);
+  return read_pass({output.bytes().data(), size});
 }
 
 }  // namespace sprout::launcher

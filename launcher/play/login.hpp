@@ -6,8 +6,14 @@
 
 namespace sprout::launcher {
 
+// What a login gave for downloads from a private repo. Both are secrets.
+struct DownloadPass {
+  std::string lines;    // its `access` and `expires` lines; empty for a public repo
+  std::string refresh;  // what it wants on its standard input when it is run again
+};
+
 // Runs the studio's login program (docs/login.md) and puts its ticket in `hand_off`, keeping no copy. Throws unless
 // the player is logged in.
-void log_in(const os::Command& command, ipc::HandOff& hand_off, Audience& audience);
+DownloadPass log_in(const os::Command& command, ipc::HandOff& hand_off, Audience& audience);
 
 }  // namespace sprout::launcher

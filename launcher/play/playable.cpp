@@ -70,7 +70,11 @@ Json Playable::prepare(bool update) {
 
 Mounted Playable::mount(const std::string& mountpoint, const std::string& trace) {
   play_lock_.reset();  // a plain install's content holds its own
-  const InstallPaths& paths = session_.paths();
+  return mount_install(session_.paths(), pinned_.ref().layout, mountpoint, trace, session_.audience());
+}
+
+Mounted mount_install(const InstallPaths& paths, const Hash& layout, const std::string& mountpoint,
+                      const std::string& trace, Audience& audience) {
   std::string folder = mountpoint;
   std::optional<os::File> claim;
   // The same folder each time where possible, as games remember paths.
@@ -78,12 +82,12 @@ Mounted Playable::mount(const std::string& mountpoint, const std::string& trace)
     const std::string candidate = paths.own(fmt::format("mount-{}", number));
     if (claim.emplace(candidate + ".lock", os::Open::edit_or_create).try_lock(os::Lock::exclusive)) folder = candidate;
   }
-  Mounted mounted = mount_content(vfs::open_content(paths.root(), {.layout = pinned_.ref().layout}),
+  Mounted mounted = mount_content(vfs::open_content(paths.root(), {.layout = layout}),
                                   {.mountpoint = folder,
                                    .player_folder = paths.player_folder(),
                                    .state_file = paths.own("stand-ins-seen"),
                                    .outage_limit = std::chrono::seconds(load_settings(paths).outage_limit)},
-                                  trace, session_.audience());
+                                  trace, audience);
   mounted.claim = std::move(claim);
   return mounted;
 }

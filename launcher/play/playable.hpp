@@ -18,6 +18,10 @@ struct Mounted {
 Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions options, const std::string& trace,
                       Audience& audience);
 
+// The same for one of an install's releases, at a folder of the install's own if `mountpoint` is empty.
+Mounted mount_install(const InstallPaths& paths, const Hash& layout, const std::string& mountpoint,
+                      const std::string& trace, Audience& audience);
+
 // An install made ready for play: checked for updates, held on one release, and filling in the background.
 class Playable {
  public:
