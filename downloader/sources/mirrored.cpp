@@ -79,8 +79,8 @@ void Mirrored::note_failure(Open& open, const net::Outcome& outcome) {
   open.left.insert(choice.url);
   // What may pass is worth another try, but a mirror that stays down must not hide that a release is gone.
   const bool hopeful = outcome.is_passing() && !choice.was_failing;
-  if (!open.failure || hopeful || (choice.url == hosts_.all().front().url && !open.failure->is_passing()))
-    open.failure = outcome;
+  if (!open.failure || hopeful || (choice.url == hosts_.all().front().url && !open.hopeful)) open.failure = outcome;
+  open.hopeful |= hopeful;
   log_error("{}", outcome.error->what());
 }
 

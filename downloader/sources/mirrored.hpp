@@ -34,8 +34,9 @@ class Mirrored final : public Source {
     net::Http::OnEnd on_end;
     Leg leg;
     Hosts::Names failed;
-    Hosts::Names left;  // those and the slow ones
-    std::optional<net::Outcome> failure;
+    Hosts::Names left;                    // those and the slow ones
+    std::optional<net::Outcome> failure;  // the one to report
+    bool hopeful = false;
 
     Hosts::Need need() const { return {request.pack, request.range.size(), request.lane == net::Lane::urgent}; }
   };

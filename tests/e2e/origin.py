@@ -46,7 +46,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         origin = self.server.origin
         exchange = Exchange(self.path, dict(self.headers))
-        if (file := origin.folder / self.path.lstrip("/")).is_file():
+        if (file := origin.folder / self.path.partition("?")[0].lstrip("/")).is_file():
             exchange.status = 200
             exchange.body = exchange.whole = file.read_bytes()
             if asked := self.headers["Range"]:
