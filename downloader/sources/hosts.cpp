@@ -114,16 +114,24 @@ void Hosts::serving(const std::string& url, const PackId& pack, Range range) {
   if (served_.size() > kMaxServed) served_.pop_back();
 }
 
+// Empty if the piece came in parts from several.
+std::string Hosts::sender_of(const Location& piece) const {
+  const std::lock_guard lock(mutex_);
+  std::string sender;
+  uint64_t found = 0;
+  for (const Served& served : served_) {
+    const Range part{std::max<uint64_t>(served.range.begin, piece.offset), std::min(served.range.end, piece.end())};
+    if (served.pack != piece.pack || part.begin >= part.end) continue;
+    if (found > 0 && served.url != sender) break;
+    sender = served.url;
+    found += part.size();
+    if (found >= piece.wire_size) return sender;
+  }
+  return "";
+}
+
 void Hosts::damaged(const Location& piece, Clock::time_point now) {
-  std::unique_lock lock(mutex_);
-  const auto last = std::ranges::find_if(served_, [&](const Served& served) {
-    return served.pack == piece.pack && served.range.begin < piece.end() && piece.offset < served.range.end;
-  });
-  // A piece that came in two parts may have come from two hosts.
-  if (last == served_.end() || last->range.begin > piece.offset || last->range.end < piece.end()) return;
-  const std::string url = last->url;
-  lock.unlock();
-  change(url, [&](Host& host) { host.damaged(now); });
+  change(sender_of(piece), [&](Host& host) { host.damaged(now); });
 }
 
 }  // namespace sprout::downloader

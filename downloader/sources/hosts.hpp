@@ -57,6 +57,7 @@ class Hosts {
     Range range;
   };
 
+  std::string sender_of(const Location& piece) const;
   const Host* best(const Need& need, const Names& excluded, Clock::time_point now) const;
 
   mutable std::mutex mutex_;

@@ -115,5 +115,16 @@ TEST_F(MirroredTest, WhereAllTrickleARequestStopsMoving) {
   EXPECT_EQ(web.asked["own"] + web.asked["first"] + web.asked["second"], 3);
 }
 
+TEST_F(MirroredTest, DamageIsPutDownOnlyToAHostThatSentTheWholePiece) {
+  serve(1, 1, 1);
+  hosts.serving("own", {}, {0, 100});
+  hosts.serving("first", {}, {100, 200});
+  hosts.serving("first", {}, {200, 300});
+  hosts.damaged({{}, 50, 100}, web.now);
+  EXPECT_EQ(hosts.ranked(web.now), (std::vector<std::string>{"own", "first", "second"}));
+  hosts.damaged({{}, 150, 100}, web.now);
+  EXPECT_EQ(hosts.ranked(web.now), (std::vector<std::string>{"own", "second", "first"}));
+}
+
 }  // namespace
 }  // namespace sprout::downloader
