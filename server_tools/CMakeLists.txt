@@ -30,5 +30,6 @@ sprout_library(sprout_ops_commands FOLDERS commands USES sprout_deltas sprout_in
 target_link_libraries(sprout_ops_commands PUBLIC sprout_repo_upkeep sprout_simulate)
 find_package(ZLIB REQUIRED)
 sprout_library(sprout_health FOLDERS health USES sprout_core ZLIB::ZLIB)
-target_link_libraries(sprout_ops_commands PUBLIC sprout_health sprout_net)
+sprout_library(sprout_served FOLDERS served USES sprout_repo_upkeep)
+target_link_libraries(sprout_ops_commands PUBLIC sprout_health sprout_served)
 sprout_program(sprout-ops sprout_ops_commands)

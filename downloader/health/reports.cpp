@@ -48,6 +48,7 @@ void change_queue(const InstallPaths& paths, const std::function<void(std::vecto
 
 void queue_report(Install& install, HealthReport report) {
   report.channel = install.state().channel;
+  report.release = split_build_name(report.release).version;
   report.platform = os::platform();
   change_queue(install.paths(), [&](std::vector<std::string>& queue) { queue.push_back(encode_query(report)); });
 }

@@ -56,7 +56,9 @@ class Race {
 
   void for_newest(const std::vector<Host>& hosts) {
     const Runner& own = enter(hosts.front().url);
-    wait(hosts.front().failures > 0 ? 0s : kHeadStart, [&] { return own.won || own.troubled; });
+    // A check in play has longer, as it shares the line with the game.
+    const Clock::duration head_start = limit_ ? *limit_ / 2 : kHeadStart;
+    wait(hosts.front().failures > 0 ? 0s : head_start, [&] { return own.won || own.troubled; });
     if (!wait(0s, [&] { return own.won; })) {
       for (size_t i = 1; i < hosts.size(); ++i) enter(hosts[i].url);
       wait_for_winner();

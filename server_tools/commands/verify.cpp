@@ -1,8 +1,12 @@
 #include "server_tools/upkeep/verify.hpp"
 
+#include "core/files.hpp"
+#include "core/net/http.hpp"
+#include "core/os/process.hpp"
 #include "core/printable.hpp"
 #include "core/units.hpp"
 #include "server_tools/commands/commands.hpp"
+#include "server_tools/served/verify_served.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -10,6 +14,8 @@ namespace {
 struct Arguments {
   std::string repo;
   std::string trust;
+  std::string url;
+  std::string ca;
   bool quick = false;
 };
 
@@ -34,10 +40,18 @@ cli::Result describe(const Verified& verified, const Findings& findings, bool qu
 cli::Result run(const Arguments& arguments) {
   VerifyOptions options{.quick = arguments.quick};
   if (!arguments.trust.empty()) options.trusted = load_public_key(arguments.trust);
+  ServedOptions served{.access = os::environment("SPROUT_ACCESS").value_or(""), .quick = arguments.quick};
+  if (!arguments.url.empty()) served.url = net::check_repo_url(arguments.url);
+  if (!arguments.ca.empty()) served.ca = read_file(arguments.ca);
   const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
   Findings findings;
   const Verified verified = verify_repo(*repo, options, findings);
-  return describe(verified, findings, arguments.quick);
+  if (served.url.empty()) return describe(verified, findings, arguments.quick);
+  const std::vector<std::string> addresses = verify_served(*repo, served, findings);
+  cli::Result result = describe(verified, findings, arguments.quick);
+  result.json["addresses"] = addresses;
+  result.text.insert(0, fmt::format("Addresses: {}. ", addresses.size()));
+  return result;
 }
 
 }  // namespace
@@ -46,6 +60,8 @@ void add_verify(cli::Program& program) {
   const auto declare = [](cli::Command& command, Arguments& arguments) {
     command.text("--repo", arguments.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
         .text("--trust", arguments.trust, "The public key that players trust, which every channel must lead back to")
+        .text("--url", arguments.url, "Also check what players get from this address, and from each mirror")
+        .text("--ca", arguments.ca, "Also trust this PEM certificate for HTTPS")
         .flag("--quick", arguments.quick, "Only see that packs exist and are long enough")
         .example("sprout-ops verify --repo /srv/game --trust studio.key.pub");
   };
