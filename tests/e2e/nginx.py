@@ -14,7 +14,6 @@ http {{
   server {{ listen 127.0.0.1:{port}; root "{root}"; {server} }}
 }}
 """
-# As docs/ops.md has it.
 RECOMMENDED = """
 location / { add_header Cache-Control "public, max-age=31536000, immutable, no-transform"; }
 location /channels/ { add_header Cache-Control "no-cache, no-transform"; etag off; if_modified_since off; }

@@ -8,8 +8,6 @@ import pytest
 from origin import Origin
 from programs import LEAN, noise
 
-pytestmark = pytest.mark.portable
-
 BIG = noise(3_000_000, 1)
 TREE = {"big": BIG, "small": noise(100_000, 2)}
 
@@ -137,6 +135,7 @@ def test_a_silent_first_address_holds_up_neither_reads_nor_the_channel(world, mi
         assert world.cat("new") == b"2"
 
 
+@pytest.mark.portable
 def test_with_the_first_address_down_the_newest_copy_of_the_channel_counts(world, mirror):
     world.publish("1", TREE)
     lagging, fresh = mirror(frozen=True), mirror()

@@ -31,7 +31,7 @@ def test_the_recommended_settings_pass(world):
     "server, kind, setting",
     [
         ("max_ranges 0;" + RECOMMENDED, "problems", "max_ranges"),
-        ("expires 1y;", "problems", "no-cache"),
+        ("expires 1y;", "problems", "must-revalidate"),
         ("add_header Cache-Control no-cache;", "warnings", "immutable"),
         ("gzip on; gzip_types *;" + RECOMMENDED, "warnings", "gzip off"),
         ("keepalive_timeout 0;" + RECOMMENDED, "warnings", "keepalive_timeout"),
