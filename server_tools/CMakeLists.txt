@@ -20,6 +20,7 @@ sprout_library(sprout_repo FOLDERS repo USES sprout_crypto sprout_net)
 sprout_library(sprout_repo_upkeep FOLDERS upkeep USES sprout_repo)
 sprout_library(sprout_publish FOLDERS publish USES sprout_codec sprout_repo sprout_stand_ins sprout_tables)
 sprout_library(sprout_deltas FOLDERS deltas USES sprout_codec sprout_codec sprout_plan sprout_publish)
+sprout_library(sprout_seal FOLDERS seal USES sprout_deltas sprout_repo_upkeep)
 
 sprout_library(sprout_simulate FOLDERS simulate report USES sprout_plan sprout_repo)
 sprout_embed(sprout_simulate report_style.inc report/page/page.css)
@@ -27,7 +28,7 @@ sprout_embed(sprout_simulate report_script.inc
   report/page/parts.js report/page/treemap.js report/page/timeline.js report/page/page.js)
 
 sprout_library(sprout_ops_commands FOLDERS commands USES sprout_deltas sprout_init sprout_serve sprout_cli sprout_crypto)
-target_link_libraries(sprout_ops_commands PUBLIC sprout_repo_upkeep sprout_simulate)
+target_link_libraries(sprout_ops_commands PUBLIC sprout_repo_upkeep sprout_seal sprout_simulate)
 find_package(ZLIB REQUIRED)
 sprout_library(sprout_health FOLDERS health USES sprout_core ZLIB::ZLIB)
 sprout_library(sprout_served FOLDERS served USES sprout_repo_upkeep)

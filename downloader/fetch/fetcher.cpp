@@ -44,6 +44,7 @@ class Fetcher::Task : public std::enable_shared_from_this<Task> {
   }
 
  private:
+  friend class Fetcher;
   using Piece = std::pair<ChunkRef, const Delta*>;
 
   bool ask() {
@@ -170,6 +171,14 @@ Sources Fetcher::sources(const Order& order, const std::set<Location>& failed_de
     if (!is_here(wanted.chunk.hash)) missing.push_back(wanted);
   }
   return choose_sources(missing, catalog, usable);
+}
+
+void Fetcher::accept(const Order& order, const LocatedChunk& located, ByteView wire) {
+  Task(*this, order, {}).receive_chunk(located.chunk, located.location, wire);
+}
+
+void Fetcher::accept(const Order& order, const Delta& delta, ByteView wire) {
+  Task(*this, order, {}).receive_delta(delta, wire);
 }
 
 std::shared_ptr<void> Fetcher::start(Order order, Done done) {

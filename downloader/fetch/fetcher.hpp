@@ -36,6 +36,9 @@ class Fetcher {
   std::shared_ptr<void> start(Order order, Done done);
   // Waits, calling `progress` now and then with the wire bytes received so far.
   void fetch(Order order, const std::stop_token& stop, const std::function<void(uint64_t)>& progress = {});
+  // Takes bytes that came some other way as if they had been downloaded for `order`. What fails to verify is dropped.
+  void accept(const Order& order, const LocatedChunk& located, ByteView wire);
+  void accept(const Order& order, const Delta& delta, ByteView wire);
   // What fetching would download now.
   Sources sources(const Order& order) const;
   // The decoded bytes of all that was stored.

@@ -3,7 +3,7 @@
 #include "downloader/apply/local_chunks.hpp"
 #include "downloader/apply/site.hpp"
 #include "downloader/jobs/channel_check.hpp"
-#include "downloader/jobs/release_download.hpp"
+#include "downloader/jobs/sealed.hpp"
 #include "downloader/upkeep/reclaim.hpp"
 
 namespace sprout::downloader {
@@ -32,15 +32,39 @@ class StoreBesideFiles final : public Shelf {
 
 }  // namespace
 
+void use_sealed_download(Job& job, const ReleaseRef& next) {
+  Install& install = job.install();
+  const InstallState state = install.state();
+  if (!state.sealed || !state.seal_key) return;
+  const std::shared_ptr<OpenRelease> kept = obtain_release(job, next);  // so that its chunks do not pass for dead
+  std::optional<StoreBesideFiles> files;
+  open_sealed(job, *state.sealed, *state.seal_key,
+              state.mode == InstallMode::plain ? &files.emplace(install) : nullptr);
+  install.change_state([&](InstallState& changed) {
+    if (changed.sealed != state.sealed) return;
+    changed.sealed.reset();
+    changed.seal_key.reset();
+  });
+}
+
 void download_ahead(Job& job, const ReleaseRef& ref, Urgency urgency) {
   Install& install = job.install();
   const Rank rank{urgency, Priority::boot};
   ReleaseDownload steps(job, obtain_release(job, ref), rank);
+  const bool sealed = steps.release().release().seal.has_value();
+  if (sealed) {
+    install.change_state([&](InstallState& state) {
+      if (std::exchange(state.sealed, ref) != ref) state.seal_key.reset();
+    });
+  } else if (ref.release != current_release(install.paths(), install.state()).ref.release) {
+    use_sealed_download(job, ref);
+  }
   steps.fetch_patch();
   steps.fetch_trees();
   std::optional<StoreBesideFiles> files;
-  Shelf* shelf = install.state().mode == InstallMode::plain ? &files.emplace(install) : nullptr;
-  const ReleaseDownload::Pick pick = steps.selected(files ? Depth::all : Depth::fill);
+  Shelf* shelf = !sealed && install.state().mode == InstallMode::plain ? &files.emplace(install) : nullptr;
+  const ReleaseDownload::Pick pick =
+      sealed ? sealed_files_for(install.state(), steps) : steps.selected(files ? Depth::all : Depth::fill);
   if (const Cost cost = steps.cost(pick, shelf); cost.missing > 0) {
     if (urgency == Urgency::fill && !fits_quota(install, cost.disk)) return;
     steps.announce("Downloading ahead", cost.download, cost.disk);

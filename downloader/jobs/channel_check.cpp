@@ -7,6 +7,7 @@
 #include "core/os/process.hpp"
 #include "downloader/jobs/notes.hpp"
 #include "downloader/jobs/objects.hpp"
+#include "downloader/jobs/sealed.hpp"
 #include "downloader/plan/offer_choice.hpp"
 #include "downloader/sources/hosts.hpp"
 
@@ -127,6 +128,7 @@ void remember_channel(Install& install, const Trust& trust, const Channel& chann
     state.upcoming.reset();
     const ReleaseRef* next = channel.upcoming ? channel.upcoming->release.build_for(os::platform()) : nullptr;
     if (next != nullptr && *next != state.live) state.upcoming = *next;
+    look_for_seal_key(install.paths(), channel, state);
     if (state.current && state.current->ref.release == state.live->release) state.current->sequence = channel.sequence;
   });
 }

@@ -38,6 +38,7 @@ Json follow(Job& job, const Channel& channel, Depth depth) {
   const InstallState before = install.state();
   const uint64_t downloaded = install.downloads().figures().downloaded;
   const ReleaseRef& live = live_release(install, channel);
+  if (before.current && before.current->ref.release != live.release) use_sealed_download(job, live);
   if (!before.current || before.current->ref != live || before.held ||
       (depth != Depth::boot && before.mode == InstallMode::store) || !is_placed(install, live.release)) {
     report_change(job, live, [&] { switch_release(job, live, channel.sequence, depth, Switch::update); });

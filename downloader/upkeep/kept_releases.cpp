@@ -10,7 +10,7 @@ std::set<Hash> layouts_in_use(const InstallState& state) {
   for (const auto* held : {&state.current, &state.fallback, &state.switching}) {
     if (*held) layouts.insert((*held)->ref.layout);
   }
-  for (const auto* ahead : {&state.incoming, &state.upcoming, &state.live}) {
+  for (const auto* ahead : {&state.incoming, &state.upcoming, &state.live, &state.sealed}) {
     if (*ahead) layouts.insert((*ahead)->layout);
   }
   // Until the current release is complete, the previous one holds its deltas' bases and its stand-ins.

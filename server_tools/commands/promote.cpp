@@ -8,6 +8,7 @@
 #include "server_tools/commands/iso_time.hpp"
 #include "server_tools/repo/channel_edits.hpp"
 #include "server_tools/repo/offers.hpp"
+#include "server_tools/seal/unseal.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -17,6 +18,7 @@ struct Arguments : ChannelArguments {
   std::string at = "now";  // not "", so that an empty --at from an unset shell variable is an error and not a release
   std::string percent = "100";
   std::string notes = kNotGiven;
+  std::string sealed_with;
   std::vector<std::string> expected;
   std::vector<std::string> dropped;
   bool announce = false;
@@ -37,7 +39,8 @@ uint32_t parse_share(const std::string& text) {
 // Until a channel names it, nothing signed says what a version in the repo is.
 void check_expected(const Offer& offer, const std::vector<std::string>& expected) {
   for (const ReleaseRef& build : offer.builds) {
-    if (expected.empty() || std::ranges::count(expected, build.release.hex()) > 0) continue;
+    if (expected.empty() || split_build_name(build.version).sealed) continue;
+    if (std::ranges::count(expected, build.release.hex()) > 0) continue;
     fail(Fault::untrusted, "the repo's {} is release {}, which --expect does not name; find out who published it",
          build.version, build.release.hex());
   }
@@ -53,22 +56,46 @@ void check_platforms(const Channel& channel, const Offer& offer, const std::vect
   }
 }
 
+struct Prepared {
+  Offer offer;
+  std::vector<Hash> seal_keys;
+};
+
+// Unsealing cannot be undone, so it comes after all that may refuse.
+Prepared prepare(Repo& repo, const Arguments& arguments, const Channel& channel, bool later) {
+  const Offer stored = load_offer(repo, arguments.version);
+  check_expected(stored, arguments.expected);
+  check_platforms(channel, stored, arguments.dropped);
+  const bool has_notes = arguments.notes != kNotGiven;
+  if (later && stored.is_sealed()) {
+    if (has_notes)
+      fail(Fault::invalid, "anyone could read these notes while {} is sealed; give them when it goes live",
+           stored.version);
+    return {stored};
+  }
+  if (has_notes) store_notes(repo, stored.version, read_notes_file(arguments.notes));
+  const SigningKey key = SigningKey::load(arguments.sealed_with.empty() ? arguments.key : arguments.sealed_with);
+  std::vector<Hash> seal_keys = unseal(repo, stored.version, key, repo);
+  Prepared prepared{load_offer(repo, stored.version), std::move(seal_keys)};
+  if (prepared.offer.is_sealed())
+    fail(Fault::corrupt, "{} did not unseal; publish it under a new version", stored.version);
+  check_expected(prepared.offer, arguments.expected);
+  return prepared;
+}
+
 cli::Result promote(const Arguments& arguments) {
   const uint32_t share = parse_share(arguments.percent);
-  const bool later = arguments.announce || arguments.at != "now";
-  const int64_t live_at = arguments.at != "now" ? std::max<int64_t>(parse_time(arguments.at), 1) : 0;
+  const int64_t live_at = arguments.at != "now" ? parse_time(arguments.at) : 0;
+  const bool later = arguments.announce || live_at > unix_time();
   const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
-  const ChannelWriter writer(*repo, arguments.channel, SigningKey::load(arguments.key));
-  Offer offer = load_offer(*repo, arguments.version);
-  check_expected(offer, arguments.expected);
-  check_platforms(writer.read(), offer, arguments.dropped);
-  if (arguments.notes != kNotGiven) {
-    store_notes(*repo, offer.version, read_notes_file(arguments.notes));
-    offer.notes = load_offer(*repo, offer.version).notes;
-  }
+  const Channel seen = ChannelWriter(*repo, arguments.channel, SigningKey::load(arguments.key)).read();
+  if (share != kEveryone) require_live(seen);
+  const Prepared prepared = prepare(*repo, arguments, seen, later);
+  const Offer& offer = prepared.offer;
   const std::string what = fmt::format("{} {}{}", later ? "announce" : "promote", offer.version,
                                        share == kEveryone ? "" : " to " + format_share(share));
   return change_channel(*repo, arguments, what, [&](Channel& channel) {
+    give_out(channel, prepared.seal_keys);
     if (later) return announce(channel, {offer, live_at, share});
     if (share != kEveryone) return roll_out(channel, offer, share);
     go_live(channel, offer, arguments.required ? Update::required : Update::optional);
@@ -86,6 +113,7 @@ void add_promote(cli::Program& program) {
         .flag("--announce", arguments.announce, "Only let players download it ahead")
         .text("--at", arguments.at, "Announce it, to go live at a time such as 2030-05-01T18:00Z")
         .text("--notes", arguments.notes, "A text file of release notes, in place of those that it has")
+        .text("--sealed-with", arguments.sealed_with, "The key that a sealed version was published with, if not --key")
         .list("--expect", arguments.expected, "The \"release\" hash that 'publish --json' gave; one for each build")
         .list("--drop-platform", arguments.dropped, "Go on though the version has no build for this platform")
         .conflict("--at", "--announce")

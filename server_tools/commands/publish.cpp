@@ -4,6 +4,7 @@
 #include "server_tools/commands/commands.hpp"
 #include "server_tools/commands/update_result.hpp"
 #include "server_tools/deltas/patches.hpp"
+#include "server_tools/seal/seal.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -15,6 +16,7 @@ struct Arguments {
   std::string effort = "normal";
   bool no_channel = false;
   bool required = false;
+  bool sealed = false;
 };
 
 struct ReasonText {
@@ -116,7 +118,8 @@ cli::Result run(const Arguments& arguments) {
   std::vector<deltas::UpdateCost> costs;
   options.make_patches = [&](const PatchJob& job) { return deltas::make_patches(job, notices, costs); };
   const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
-  const Published published = publish(*repo, options, notices);
+  const Published published =
+      arguments.sealed ? publish_sealed(*repo, options, notices) : publish(*repo, options, notices);
   warn_of_expiry(*repo);
   return describe(published, describe_patches(published.stored, costs), notices);
 }
@@ -135,6 +138,7 @@ void add_publish(cli::Program& program) {
         .choice("--platform", options.platform, {kPlatforms.begin(), kPlatforms.end()},
                 "This is the version's build for one platform")
         .text("--notes", options.notes_file, "A text file of release notes")
+        .flag("--sealed", arguments.sealed, "Encrypt it until 'promote', and only announce it on the channel")
         .text("--config", options.config_file, "Rules to use in place of BUILD/sprout.toml")
         .list("--trace", options.traces, "A trace from 'sprout play --record'; may be repeated")
         .choice("--effort", arguments.effort, {"fast", "normal", "max"}, "Time spent on smaller downloads")
@@ -143,6 +147,7 @@ void add_publish(cli::Program& program) {
         .flag("--strict", options.strict, "Publish nothing if there is a warning")
         .conflict("--no-channel", "--channel")
         .conflict("--no-channel", "--required")
+        .conflict("--sealed", "--required")
         .example("sprout-ops publish game --repo /srv/game --version 1.0 --key studio.key");
   };
   program.add<Arguments>("publish", "Turn a build into a release", declare, run);

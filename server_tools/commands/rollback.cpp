@@ -1,3 +1,6 @@
+#include <utility>
+
+#include "core/units.hpp"
 #include "server_tools/commands/channel_result.hpp"
 #include "server_tools/commands/commands.hpp"
 #include "server_tools/repo/channel_edits.hpp"
@@ -17,11 +20,15 @@ std::optional<Offer> find_earlier(const Repo& repo, const Channel& channel,
                                   const std::function<bool(const std::string&)>& wanted) {
   const PublicKey first_root = read_channel(repo, channel.name).first_root;
   std::optional<Offer> found;
+  int64_t replaced = unix_time();
   each_in_history(repo, channel.name, std::nullopt, [&](SignedChannel stored) {
     // A stolen key may have signed anything.
     const bool suspect = !channel.grants.empty() && place_of(stored.channel).first < channel.grants.back().last_theft;
-    if (stored.first_root == first_root && !suspect && wanted(stored.channel.release.version)) {
-      found = std::move(stored.channel.release);
+    if (stored.first_root != first_root || suspect) return true;
+    const Offer at_first = stored.channel.release;
+    settle(stored.channel, std::exchange(replaced, stored.channel.issued));  // one may have gone live by the clock
+    for (const Offer* offer : {&std::as_const(stored.channel.release), &at_first}) {
+      if (!found && wanted(offer->version)) found = *offer;
     }
     return !found;
   });

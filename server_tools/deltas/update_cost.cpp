@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "downloader/plan/choose_sources.hpp"
-
 namespace sprout::ops::deltas {
 namespace {
 
@@ -23,20 +21,21 @@ class Player {
     }
   }
 
-  // Gets the missing chunks of the audiences that `wanted` accepts, and returns the bytes that this takes.
-  uint64_t download(const std::function<bool(const Audience&)>& wanted) {
+  // Gets the missing chunks of the audiences that `wanted` accepts, and returns what this takes.
+  downloader::Sources take(const std::function<bool(const Audience&)>& wanted) {
     std::vector<LocatedChunk> missing;
     for (const Piece& piece : fresh_.pieces) {
       if (!holds(short_hash(piece.hash())) && wanted(fresh_.audiences[piece.audience]))
         missing.push_back(piece.located);
     }
-    const downloader::Sources sources = downloader::choose_sources(missing, catalog_, [&](const Delta& delta) {
+    downloader::Sources sources = downloader::choose_sources(missing, catalog_, [&](const Delta& delta) {
       return std::ranges::all_of(delta.bases, [&](ShortHash base) { return holds(base); });
     });
     for (const Delta* delta : sources.deltas) receive(delta->targets, delta->location.wire_size);
     for (const LocatedChunk& chunk : sources.chunks) receive({short_hash(chunk.chunk.hash)}, chunk.location.wire_size);
-    return sources.wire_size();
+    return sources;
   }
+  uint64_t download(const std::function<bool(const Audience&)>& wanted) { return take(wanted).wire_size(); }
 
   uint64_t table_size() const { return table_size_; }
   const std::vector<uint64_t>& by_file() const { return by_file_; }
@@ -102,6 +101,22 @@ UpdateCost cost_of_update(const PatchSide& old, const PatchSide& fresh, const Pa
   cost.add_overhead(pages.download([](const Audience&) { return true; }));
   cost.add_overhead(pages.table_size() + files.table_size() + size_of_new_dictionaries(old, fresh));
   return cost;
+}
+
+void each_download(const Content& old, const Content& fresh, std::span<const LocatedChunk> tables,
+                   const std::function<void(const Audience&, const downloader::Sources&)>& visit) {
+  std::vector<const Audience*> audiences;
+  for (const Audience& audience : fresh.audiences) {
+    if (audience.real) audiences.push_back(&audience);
+  }
+  std::ranges::stable_sort(audiences, {}, [](const Audience* each) {
+    return std::tuple(each->after_boot, !each->optional_tags.empty(), each->priority == Priority::on_demand,
+                      !each->tags.empty());
+  });
+  Player player(old, fresh, tables);
+  for (const Audience* audience : audiences) {
+    visit(*audience, player.take([&](const Audience& each) { return &each == audience; }));
+  }
 }
 
 }  // namespace sprout::ops::deltas

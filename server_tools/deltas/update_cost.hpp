@@ -1,5 +1,6 @@
 #pragma once
 
+#include "downloader/plan/choose_sources.hpp"
 #include "server_tools/deltas/content.hpp"
 
 namespace sprout::ops::deltas {
@@ -17,5 +18,9 @@ struct UpdateCost {
 
 // Chooses sources as a client does. `patch` is null if there is none. Documents are not counted.
 UpdateCost cost_of_update(const PatchSide& old, const PatchSide& fresh, const PatchRef* patch);
+
+// The same choice, for each audience of real files in turn: those that every player is in come first.
+void each_download(const Content& old, const Content& fresh, std::span<const LocatedChunk> tables,
+                   const std::function<void(const Audience&, const downloader::Sources&)>& visit);
 
 }  // namespace sprout::ops::deltas

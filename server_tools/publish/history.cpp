@@ -13,6 +13,7 @@ History::History(Repo& repo, const std::string& version, size_t others, Notices&
     : repo_(repo), notices_(notices) {
   releases_ = recent_releases(repo, std::max(kRecentReleases, others + 1), version,
                               [&](const std::string& name, const Error& error) { note_damage(name, error); });
+  std::erase_if(releases_, [](const StoredRelease& each) { return each.release.seal.has_value(); });
   ObjectNames layouts;
   for (const StoredRelease& each : releases_) layouts.insert(layout_object(each.ref));
   repo.claim(layouts);

@@ -53,13 +53,6 @@ Config config_for(const PublishOptions& options, Notices& notices) {
   return config;
 }
 
-// Whether some install could hold `other` and be offered `build`.
-bool could_update(const std::string& other, const std::string& build) {
-  const BuildName from = split_build_name(other);
-  const BuildName to = split_build_name(build);
-  return from.platform.empty() || to.platform.empty() || from.platform == to.platform;
-}
-
 class Publisher {
  public:
   Publisher(Repo& repo, const PublishOptions& options, const SigningKey& key, Notices& notices)

@@ -6,6 +6,7 @@ namespace sprout::ops {
 namespace {
 
 constexpr size_t kMaxWithdrawn = 20;
+constexpr size_t kMaxSealKeys = 6;
 
 // A version has one role on a channel, so it leaves the others when it takes one.
 void make_way(Channel& channel, const std::string& version) {
@@ -58,6 +59,14 @@ void roll_out(Channel& channel, const Offer& offer, uint32_t share) {
   }
   channel.rollout = std::move(next);
   make_way(channel, offer.version);
+}
+
+void give_out(Channel& channel, const std::vector<Hash>& seal_keys) {
+  for (const Hash& key : seal_keys) {
+    std::erase(channel.seal_keys, key);
+    channel.seal_keys.insert(channel.seal_keys.begin(), key);
+  }
+  channel.seal_keys.resize(std::min(channel.seal_keys.size(), kMaxSealKeys));
 }
 
 void halt(Channel& channel) {

@@ -16,6 +16,7 @@ void go_live(Channel& channel, const Offer& offer, Update update);
 void announce(Channel& channel, const Upcoming& upcoming);
 // Starts, raises or resumes a rollout. `share` is out of kEveryone.
 void roll_out(Channel& channel, const Offer& offer, uint32_t share);
+void give_out(Channel& channel, const std::vector<Hash>& seal_keys);
 void halt(Channel& channel);
 // Makes `good` live for everyone, and withdraws every other version that the channel names.
 void roll_back(Channel& channel, const Offer& good);

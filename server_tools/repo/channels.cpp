@@ -84,17 +84,19 @@ Channel ChannelWriter::read() const { return starting_point(repo_.read(channel_o
 Channel ChannelWriter::starting_point(const std::optional<Bytes>& object) const {
   SignedChannel stored{{.name = name_}, {}, key_.public_key()};
   if (object) stored = open_signed(*object, name_, repo_.address());
+  if (!object) stored.channel.grants = grants_for_channel(read_grants(repo_));
+  // Anyone who can write to the repo can add to the history, under grants of their own that name this key.
+  const auto is_genuine = [&](const SignedChannel& other) {
+    if (object) return other.first_root == stored.first_root;
+    return may_sign(key_, other) && (stored.channel.grants.empty() || other.channel.grants == stored.channel.grants);
+  };
   // A channel that was deleted, or put back from a backup, goes on from the last number that its players may have seen.
   each_in_history(repo_, name_, object ? std::optional(place_of(stored.channel)) : std::nullopt,
                   [&](SignedChannel newer) {
-                    if (object ? newer.first_root != stored.first_root : !may_sign(key_, newer)) return true;
+                    if (!is_genuine(newer)) return true;
                     stored = std::move(newer);
                     return false;
                   });
-  if (!object) {
-    const std::vector<Grant> grants = read_grants(repo_);
-    if (!grants.empty()) stored.channel.grants = grants_for_channel(grants);
-  }
   if (!may_sign(key_, stored)) {
     fail(Fault::untrusted,
          "the channel '{}' in {} is signed by another key, and its players would refuse this one; use {}", name_,

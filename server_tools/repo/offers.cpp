@@ -14,18 +14,30 @@ std::string latest_notes_object(const std::string& version) { return fmt::format
 
 }  // namespace
 
+std::vector<std::string> build_platforms() {
+  std::vector<std::string> platforms = {""};
+  platforms.insert(platforms.end(), kPlatforms.begin(), kPlatforms.end());
+  return platforms;
+}
+
+bool has_build(const Repo& repo, const std::string& name) { return !repo.list(layout_folder(name)).empty(); }
+
+bool could_update(const std::string& from, const std::string& to) {
+  const BuildName held = split_build_name(from);
+  const std::string platform = split_build_name(to).platform;
+  return !held.sealed && (held.platform.empty() || platform.empty() || held.platform == platform);
+}
+
 Offer load_offer(const Repo& repo, const std::string& version) {
   check_object_name("version", version);
   if (const std::string whole = split_build_name(version).version; whole != version) {
     fail(Fault::invalid, "{} is one build of version {}, whose builds move together; name the version", version, whole);
   }
   Offer offer{version};
-  std::vector<std::string> platforms = {""};
-  platforms.insert(platforms.end(), kPlatforms.begin(), kPlatforms.end());
-  for (const std::string& platform : platforms) {
+  for (const std::string& platform : build_platforms()) {
     for (const bool sealed : {false, true}) {
       const std::string name = join_build_name({version, platform, sealed});
-      if (repo.list(layout_folder(name)).empty()) continue;
+      if (!has_build(repo, name)) continue;
       offer.builds.push_back(load_release(repo, name).ref);
       break;
     }

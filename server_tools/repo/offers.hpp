@@ -6,6 +6,12 @@
 // A version as a whole: its build for each platform, and its notes.
 namespace sprout::ops {
 
+// The empty name, of a build that serves all, and then each platform's.
+std::vector<std::string> build_platforms();
+bool has_build(const Repo& repo, const std::string& name);
+// Whether some install could hold the build `from`, and be offered the build `to`.
+bool could_update(const std::string& from, const std::string& to);
+
 // Each build in its newest layout, and a sealed one where there is no open one. Fails if the repo has none.
 Offer load_offer(const Repo& repo, const std::string& version);
 // Those that `before` has a build for, and `after` has not.

@@ -1,5 +1,6 @@
 #include "server_tools/serve/server.hpp"
 
+#include <fmt/chrono.h>
 #include <httplib.h>
 
 #include <condition_variable>
@@ -126,6 +127,8 @@ class Server::State {
     } else {
       answer_from_repo(request, response);
     }
+    // Players judge a go-live time by it.
+    response.set_header("Date", fmt::format("{:%a, %d %b %Y %H:%M:%S} GMT", fmt::gmtime(std::time(nullptr))));
     response.set_header("Cache-Control", response.status < 400 ? cache_control(*canonical(request.path)) : "no-store");
   }
 

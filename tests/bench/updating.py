@@ -24,8 +24,11 @@ class Studio:
         target: list[Word] = ["--repo", self.repo, "--version", version, "--key", self._key]
         return [BIN / "sprout-ops", "publish", build, *target, *self._options]
 
-    def publish(self, build: Path, version: str) -> Published:
-        sprout_ops(*self.command(build, version)[1:])
+    def change(self, *command: Word) -> None:
+        sprout_ops(*command, "--repo", self.repo, "--key", self._key)
+
+    def publish(self, build: Path, version: str, *options: Word) -> Published:
+        sprout_ops(*self.command(build, version)[1:], *options)
         return Published(build, self.repo, self._key.with_suffix(".pub"))
 
 

@@ -49,6 +49,17 @@ def test_rollback_steps_back_past_what_was_withdrawn_and_players_must_follow(wor
     assert update(world) == "2"
 
 
+def test_rollback_knows_a_version_that_went_live_by_the_clock(world):
+    publish(world, "1")
+    for version in "23":
+        publish(world, version, "--no-channel")
+    world.promote("2", "--at", iso(DAY))
+    change(world, "promote", "3", env=clock("+2d"))
+    for expected in "21":
+        change(world, "rollback", env=clock("+2d"))
+        assert served(world)["release"]["version"] == expected
+
+
 @pytest.mark.portable
 @pytest.mark.parametrize("mode, most", [("--all", 5_000), ("--plain", 150_000)])
 def test_following_a_rollback_is_cheap(world, mode, most):

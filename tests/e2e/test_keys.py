@@ -230,6 +230,18 @@ def test_a_replaced_root_key_can_grant_nothing(installed):
     assert "another key" in refusal(world)
 
 
+def test_a_state_that_was_planted_in_the_history_is_never_signed(installed):
+    world = installed
+    key, other = hand_over(world, "ci.key"), keygen(world, "other.key")
+    names = ["--publisher", f"{key}.pub", "--publisher", f"{other}.pub", "--repo-id", served(world)["repo"]]
+    world.ops("delegate", world.root / "planted.json", "--root", other, *names)
+    grants = json.loads((world.root / "planted.json").read_text())["grants"]
+    serve_signed(world, served(world) | {"sequence": 50, "grants": grants, "withdrawn": ["planted"]}, other)
+    shutil.move(world.repo / "channels/live", world.repo / f"history/live/000001-{50:020}-0")
+    change(world, "promote", "2", key=key)
+    assert (served(world)["sequence"], served(world)["withdrawn"]) == (3, [])
+
+
 def test_wrong_software(installed):
     world = installed
     channel = served(world)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/crypto/sealing.hpp"
+#include "server_tools/repo/pack_writer.hpp"
+#include "server_tools/repo/releases.hpp"
+
+namespace sprout::ops {
+
+// Writes a sealed release: an ordinary one, to every tool and player, whose files are encrypted records.
+class SealedWriter {
+ public:
+  SealedWriter(Repo& repo, const Hash& key) : repo_(repo), key_(key), packs_(repo) {}
+
+  // Files are started in the order of their names.
+  void start_file(EntryDraft entry);
+  void add(ByteView record);
+  // Fills in what `release` says of its files, and writes its documents.
+  StoredRelease finish(Release release, int64_t created);
+  uint64_t bytes_written() const { return packs_.bytes_written(); }
+
+ private:
+  void cut(size_t at_least);
+
+  Repo& repo_;
+  Hash key_;
+  PackWriter packs_;
+  std::vector<EntryDraft> entries_;
+  std::optional<SealedFile> file_;
+  Bytes uncut_;
+  std::unordered_map<Hash, Slot> slots_;
+};
+
+}  // namespace sprout::ops
