@@ -3,7 +3,6 @@
 #include "core/speed_cap.hpp"
 #include "downloader/apply/engine_files.hpp"
 #include "downloader/jobs/jobs.hpp"
-#include "downloader/jobs/named_files.hpp"
 #include "downloader/jobs/switch_release.hpp"
 #include "downloader/serve/activity.hpp"
 #include "downloader/sources/throttle.hpp"
@@ -17,6 +16,10 @@ constexpr std::array<const char*, 5> kUrgencyNames = {"blocked", "stand_in", "wa
 
 const char* name_of(Urgency urgency) { return kUrgencyNames.at(static_cast<size_t>(urgency)); }
 double in_seconds(Seconds time) { return std::round(time.count() * 1000) / 1000; }
+
+std::shared_ptr<OpenRelease> open_current(const Install& install) {
+  return install.open(current_release(install.paths(), install.state()).ref.layout);
+}
 
 template <class Items>
 Json describe(const Items& items) {
@@ -51,8 +54,7 @@ Json top_job(Job& job) {
   Install& install = job.install();
   if (install.completion().size == 0) recount(install);
   const Install::Completion completion = install.completion();
-  const std::shared_ptr<OpenRelease> release =
-      install.open(current_release(install.paths(), install.state()).ref.layout);
+  const std::shared_ptr<OpenRelease> release = open_current(install);
   const Downloads::Figures figures = install.downloads().figures();
   const Activity::Summary activity = install.activity().summary();
   return {{"name", release->release().name},
@@ -88,17 +90,20 @@ Json evict_job(Job& job) {
   Install& install = job.install();
   if (install.state().mode == InstallMode::plain)
     fail(Fault::invalid, "a plain install streams nothing, so nothing can be evicted");
-  NamedFiles files(job);
-  std::unordered_set<uint64_t> chunks;
-  files.each(NamedFiles::Name::of(job.arguments()), [&](const Entry& entry) {
-    for (size_t level = 0; level < entry.level_count; ++level) {
-      files.manifest().each_chunk(entry, level, kWholeFile,
-                                  [&](uint64_t, const ChunkRef& chunk) { chunks.insert(chunk.hash.head()); });
-    }
-  });
+  const std::shared_ptr<OpenRelease> release = open_current(install);
+  const auto path = job.arguments().at("path").get<std::string>();
+  const auto tag = job.arguments().at("tag").get<std::string>();
+  if (!tag.empty()) known_tags(release->release(), {tag});
+  // What lies under a page that is not here was never read, so this needs no network.
+  const Manifest manifest = release->manifest(install.store().reader().present_page_loader());
+  const std::optional<Entry> top = manifest.resolve(path);
+  if (!top) fail(Fault::not_found, "what is installed has no {}", path);
+  const auto is_named = [&tag, folder = top->path()](const Entry& entry) {
+    return is_within(entry.path(), folder) && (tag.empty() || std::ranges::count(entry.tag_list(), tag) > 0);
+  };
   // First, so that a kill cannot leave the install marked as complete.
   install.change_state([](InstallState& state) { state.current->complete = false; });
-  const uint64_t freed = evict(install, files.steps().release(), std::move(chunks), job.stop());
+  const uint64_t freed = evict(install, *release, is_named, job.stop());
   recount(install);
   return {{"evicted", freed}};
 }

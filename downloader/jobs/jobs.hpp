@@ -46,7 +46,7 @@ Json report_job(Job& job);
 Json top_job(Job& job);
 // throttle, cut. Keeps these debug switches on until it is cancelled.
 Json switches_job(Job& job);
-// layout, path, tag, priority. Removes those files' chunks, but for the boot set's.
+// path, tag. Removes those files' chunks, but for the boot set's.
 Json evict_job(Job& job);
 
 // The speed cap and the debug switches, for status and top.

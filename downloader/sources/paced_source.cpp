@@ -7,7 +7,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Any five seconds are out by at most one slice and the catching up, which is 3.5%.
+// Any five seconds are out by at most one slice and the catching up, which is 3.5%, or 4.7% at the lowest cap.
 constexpr uint64_t kSlicesASecond = 8;
 constexpr auto kCatchUp = 50ms;
 // Slices overlap to hide a round trip of up to this, but do not pile up on a line that is slower than the limit.
@@ -66,7 +66,7 @@ void PacedSource::ask(Transfer& transfer) {
   request.id = transfer.last_turn = ++last_slice_;
   if (rate_ != 0) {
     request.range.end = request.range.begin + std::min(request.range.size(), rate_ / kSlicesASecond + 1);
-    const Seconds price(static_cast<double>(request.range.size()) / static_cast<double>(rate_));
+    const Seconds price(static_cast<double>(request.range.size() + kReplyHeaders) / static_cast<double>(rate_));
     free_at_ = std::max(free_at_, now_() - kCatchUp) + std::chrono::ceil<Clock::duration>(price);
   }
   transfer.request.range.begin = request.range.end;

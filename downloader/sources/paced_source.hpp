@@ -13,6 +13,9 @@ namespace sprout::downloader {
 // With no limit, a transfer is one request.
 class PacedSource final : public Source {
  public:
+  // What each reply is taken to bring beside its body.
+  static constexpr uint64_t kReplyHeaders = 300;
+
   PacedSource(std::unique_ptr<Source> source, std::function<Limit()> limit,
               std::function<Clock::time_point()> now = &Clock::now)
       : source_(std::move(source)), limit_(std::move(limit)), now_(std::move(now)) {}

@@ -1,5 +1,7 @@
 #include "downloader/upkeep/reclaim.hpp"
 
+#include <unordered_set>
+
 #include "core/install/use_log.hpp"
 #include "downloader/apply/engine_files.hpp"
 #include "downloader/plan/selection.hpp"
@@ -119,10 +121,18 @@ void mark_files(const OpenRelease& release, const StoreReader& store, Worth& wor
 
 }  // namespace
 
-uint64_t evict(Install& install, const OpenRelease& release, std::unordered_set<uint64_t> chunks,
+uint64_t evict(Install& install, const OpenRelease& release, const std::function<bool(const Entry&)>& pick,
                const std::stop_token& stop) {
   const std::lock_guard removing(install.releases_mutex());
   Store& store = install.store();
+  const Manifest manifest = release.manifest(store.reader().present_page_loader());
+  std::unordered_set<uint64_t> chunks;
+  manifest.walk([&](const Entry& entry) {
+    for (size_t level = 0; level < entry.level_count && pick(entry); ++level)
+      each_listed_chunk(manifest, entry, level, kWholeFile,
+                        [&](const ChunkRef& chunk) { chunks.insert(chunk.hash.head()); });
+    return true;
+  });
   each_boot_chunk(release, store.reader(), [&](const ChunkRef& chunk) { chunks.erase(chunk.hash.head()); });
   uint64_t freed = 0;
   for (const Store::Segment& segment : store.inventory()) {

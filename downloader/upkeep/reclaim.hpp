@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_set>
-
 #include "downloader/install.hpp"
 
 namespace sprout::downloader {
@@ -16,8 +14,8 @@ enum class Reclaim {
 // needs is never touched, except that a quota evicts on-demand files.
 void reclaim(Install& install, Reclaim how, const std::stop_token& stop);
 
-// Removes these chunks, named by Hash::head, but for those of the release's boot set. Returns the bytes freed.
-uint64_t evict(Install& install, const OpenRelease& release, std::unordered_set<uint64_t> chunks,
+// Removes every level of the picked files, but for the boot set's chunks. Returns the bytes freed.
+uint64_t evict(Install& install, const OpenRelease& release, const std::function<bool(const Entry&)>& pick,
                const std::stop_token& stop);
 
 uint64_t store_size(const Install& install);

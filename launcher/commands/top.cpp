@@ -66,10 +66,8 @@ cli::Result top(const Arguments& arguments) {
   const auto time = std::min<std::chrono::milliseconds>(
       timed ? parse_duration(arguments.time) : std::chrono::milliseconds::max(), std::chrono::years(1));
   Probe probe(find_install(arguments.folder), stop);
-  // After the throttle and before the cut, as finding the files may take pages.
-  probe.set({switches.throttle});
+  probe.set(switches);
   const std::optional<uint64_t> evicted = evict(probe, arguments);
-  if (switches.cut) probe.set(switches);
   const bool stays = timed || switches.throttle != 0 || switches.cut;
   const bool interactive = !arguments.json && !arguments.once && !timed && os::Terminal::is_available();
   if (!stays && (evicted || !interactive)) return report(probe, evicted);

@@ -17,12 +17,28 @@ constexpr char kEscape = '\x1b';
 constexpr const char* kEnter = "\x1b[?1049h\x1b[?25l\x1b[?7l";
 constexpr const char* kLeave = "\x1b[?7h\x1b[?25h\x1b[?1049l";
 constexpr const char* kKeys = "t throttle  c cut or restore  e evict a path  g evict a tag  q quit";
+constexpr const char* kBold = "1";
+constexpr const char* kReverse = "7";
+constexpr const char* kAlarm = "1;37;41";
 constexpr size_t kFootRows = 2;
 constexpr size_t kSwitchesRow = 1;
 
 void show(const std::string& text) {
   std::fputs(text.c_str(), stdout);
   std::fflush(stdout);
+}
+
+// An arrow or function key comes as an escape sequence, whose letters are no commands.
+std::string without_sequences(std::string_view typed) {
+  std::string keys;
+  for (size_t i = 0; i < typed.size(); ++i) {
+    if (typed[i] == kEscape && i + 1 < typed.size() && (typed[i + 1] == '[' || typed[i + 1] == 'O')) {
+      i = std::min(typed.find_first_not_of("0123456789;", i + 2), typed.size());
+    } else {
+      keys += typed[i];
+    }
+  }
+  return keys;
 }
 
 class Console {
@@ -41,11 +57,7 @@ class Console {
     draw();
     const std::optional<std::string> typed = terminal_.read(kRefresh);
     if (!typed) return false;
-    // An arrow or function key is an escape sequence, whose letters are no commands.
-    const size_t escape = typed->find(kEscape);
-    const bool sequence = escape != std::string::npos && escape + 1 < typed->size();
-    return std::ranges::all_of(typed->substr(0, sequence ? escape : typed->size()),
-                               [&](char key) { return take(key); });
+    return std::ranges::all_of(without_sequences(*typed), [&](char key) { return take(key); });
   }
 
  private:
@@ -59,14 +71,17 @@ class Console {
     const os::Terminal::Size size = terminal_.size();
     const size_t rows = size.rows - std::min(size.rows, kFootRows);
     std::vector<std::string> lines = describe_top(seen_, rows);
-    lines.front() = fmt::format("\x1b[1m{}\x1b[m", lines.front());
-    if (!describe_switches(seen_.at("limits")).empty())
-      lines[kSwitchesRow] = fmt::format("\x1b[1;37;41m{}\x1b[m", lines[kSwitchesRow]);
     lines.resize(rows);
     lines.push_back(printable(prompt_ ? fmt::format("{}: {}_", prompt_->question, prompt_->typed) : message_));
-    lines.push_back(fmt::format("\x1b[7m{:<{}}\x1b[m", prompt_ ? "Enter accept  Esc cancel" : kKeys, size.columns));
+    lines.emplace_back(prompt_ ? "Enter accept  Esc cancel" : kKeys);
+    const bool switched = !describe_switches(seen_.at("limits")).empty();
     std::string screen;
-    for (size_t row = 0; row < lines.size(); ++row) screen += fmt::format("\x1b[{}H\x1b[K{}", row + 1, lines[row]);
+    for (size_t row = 0; row < lines.size(); ++row) {
+      std::string_view style = row == 0 ? kBold : "";
+      if (row == kSwitchesRow && switched) style = kAlarm;
+      if (row + 1 == lines.size()) style = kReverse;
+      screen += fmt::format("\x1b[{}H\x1b[K\x1b[{}m{:.{}}\x1b[m", row + 1, style, lines[row], size.columns);
+    }
     show(screen);
   }
 

@@ -2,7 +2,6 @@
 
 #include <future>
 
-#include "core/install/pinned_release.hpp"
 #include "ipc/daemon.hpp"
 
 namespace sprout::launcher {
@@ -14,13 +13,16 @@ ipc::Request job_request(const Json& job) { return {.kind = ipc::Request::Kind::
 
 }  // namespace
 
-Probe::Probe(InstallPaths paths, std::stop_token stop)
-    : paths_(std::move(paths)), stop_(std::move(stop)), client_(ipc::client_for(paths_)) {}
+Probe::Probe(const InstallPaths& paths, std::stop_token stop)
+    : stop_(std::move(stop)), client_(ipc::client_for(paths)) {}
 
 Json Probe::run(const Json& job) { return Json::parse(client_->call(job_request(job), {}, stop_)); }
 
 Json Probe::look() {
   Json seen = run({{"job", "top"}});
+  // `sprout stop` has ended the request that held them.
+  if (const Json& limits = seen.at("limits"); holding_ && limits.at("throttle") == 0 && limits.at("cut") == false)
+    set(switches_);
   const Clock::time_point now = Clock::now();
   const auto total = seen.at("link").at("downloaded").get<uint64_t>();
   if (!downloaded_.empty() && total < downloaded_.back().second) downloaded_.clear();  // a new sproutd
@@ -53,10 +55,7 @@ void Probe::set(Switches switches) {
 }
 
 uint64_t Probe::evict(const std::string& path, const std::string& tag) {
-  const Hash layout = current_release(paths_, load_state(paths_)).ref.layout;
-  return run({{"job", "evict"}, {"layout", layout}, {"priority", Priority::normal}, {"path", path}, {"tag", tag}})
-      .at("evicted")
-      .get<uint64_t>();
+  return run({{"job", "evict"}, {"path", path}, {"tag", tag}}).at("evicted").get<uint64_t>();
 }
 
 }  // namespace sprout::launcher

@@ -14,7 +14,7 @@ class Probe {
     bool cut = false;
   };
 
-  Probe(InstallPaths paths, std::stop_token stop);
+  Probe(const InstallPaths& paths, std::stop_token stop);
 
   // What sproutd is doing. Its link's "recent" is the bytes a second since about two seconds ago.
   Json look();
@@ -27,7 +27,6 @@ class Probe {
  private:
   Json run(const Json& job);
 
-  InstallPaths paths_;
   std::stop_token stop_;
   std::unique_ptr<ipc::Client> client_;
   Switches switches_;

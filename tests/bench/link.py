@@ -23,16 +23,18 @@ class Link(socketserver.ThreadingTCPServer):
         self.rate = 0  # bytes a second; zero for no limit
         self.latency = 0.0
         self.carried = 0  # bytes
+        self.arrivals: list[tuple[float, int]] = []  # when the server sent how much, since the link was shaped
         self._free_at = 0.0
         self._lock = threading.Lock()
 
     def shape(self, rate: int, latency: float) -> None:
-        self.rate, self.latency, self.carried = rate, latency, 0
+        self.rate, self.latency, self.carried, self.arrivals = rate, latency, 0, []
 
     def carry(self, size: int) -> None:
         rate = self.rate
         with self._lock:
             self.carried += size
+            self.arrivals.append((time.monotonic(), size))
             if rate == 0:
                 return
             # A thread that wakes late may catch up by one slice, or the link would be slower than its rate.

@@ -1,5 +1,5 @@
 # The game of the end-to-end tests. It needs only libsprout, so the 32-bit build has it too.
-add_executable(reader EXCLUDE_FROM_ALL reader.c pump_$<IF:$<BOOL:${WIN32}>,windows,posix>.c)
+add_executable(reader EXCLUDE_FROM_ALL reader.c obey.c pump_$<IF:$<BOOL:${WIN32}>,windows,posix>.c)
 target_link_libraries(reader PRIVATE Sprout::sprout)
 set_target_properties(reader PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin BUILD_RPATH $ORIGIN)
 

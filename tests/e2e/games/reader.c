@@ -3,12 +3,14 @@
  *   reader read PATH...   waits for each file
  *   reader walk           the same for every file
  *   reader stream PATH    takes the best level that is here, and the real file when it is told of it
+ *   reader obey           takes the commands of obey.c on standard input, and "read PATH"
  */
 #include <sprout/sprout.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "obey.h"
 #include "pump.h"
 
 static sprout_game* game;
@@ -86,6 +88,7 @@ int main(int argc, char** argv) {
   fflush(stdout);
   if (strcmp(action, "walk") == 0) check(sprout_list(game, root, NULL, walk, root, &error));
   if (strcmp(action, "stream") == 0) stream(argv[2]);
+  if (strcmp(action, "obey") == 0) obey(game, read_file);
   for (int i = 2; i < argc && strcmp(action, "read") == 0; ++i) read_file(argv[i]);
   sprout_detach(game);
   return 0;

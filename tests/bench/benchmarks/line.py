@@ -1,0 +1,104 @@
+"""How closely a speed cap holds on the wire, and how true forecasts are on a slow line."""
+
+import bisect
+import ctypes
+import itertools
+import random
+import time
+
+from bench.harness import BIN, Bench, Failure, running, sprout, sprout_ops, wait_until
+from bench.installs import Published
+from bench.link import Link, link_to
+from bench.servers import nginx
+
+WINDOW = 5.0
+CAPS = ((30_000, 0.08), (500_000, 0.08), (500_000, 0.25), (5_000_000, 0.02))  # with the latency
+FORECAST_RATE = 100_000
+HIGH, LOW = 1, 3
+FILES = {"huge": 80_000_000, "first": 600_000, "level/a": 500_000, "level/b": 500_000}
+CONFIG = 'name = "Line"\n[[rule]]\nmatch = "**"\npriority = "on-demand"\n'
+
+
+class Need(ctypes.Structure):
+    _fields_ = [("path", ctypes.c_char_p), ("tag", ctypes.c_char_p), ("level_offset_size", ctypes.c_uint64 * 3)]
+
+
+class Forecast(ctypes.Structure):
+    _fields_ = [("outlook", ctypes.c_int), ("playable_seconds", ctypes.c_double), ("rest", ctypes.c_uint64 * 5)]
+
+
+def prepare() -> None:
+    pass
+
+
+def publish(bench: Bench) -> Published:
+    folder = bench.folder()
+    (folder / "build/level").mkdir(parents=True)
+    for name, size in FILES.items():
+        (folder / "build" / name).write_bytes(random.Random(name).randbytes(size))
+    (folder / "build/sprout.toml").write_text(CONFIG)
+    sprout_ops("keygen", folder / "key")
+    options = ("--version", "1", "--effort", "fast")
+    sprout_ops("publish", folder / "build", "--repo", folder / "repo", "--key", folder / "key", *options)
+    return Published(folder / "build", folder / "repo", folder / "key.pub")
+
+
+def window_rates(arrivals: list[tuple[float, int]], start: float, end: float) -> list[float]:
+    times = [moment for moment, _ in arrivals]
+    sums = [0, *itertools.accumulate(size for _, size in arrivals)]
+    starts = (start + step / 100 for step in range(int((end - start - WINDOW) * 100)))
+    return [(sums[bisect.bisect(times, at + WINDOW)] - sums[bisect.bisect(times, at)]) / WINDOW for at in starts]
+
+
+def measure_cap(bench: Bench, game: Published, link: Link, cap: int, latency: float) -> None:
+    link.shape(0, latency)
+    install = game.install(bench, link.url)
+    sprout("config", install, "cap-out-of-play", f"{cap}B/s")
+    link.shape(0, latency)
+    with running(BIN / "sprout", "update", install, "--all"):
+        wait_until(lambda: link.carried > 100_000, "the download to start")
+        time.sleep(2)
+        start = time.monotonic()
+        time.sleep(11)
+        rates = window_rates(link.arrivals, start, time.monotonic())
+    name = f"{cap // 1000} KB/s at {latency * 1000:.0f} ms"
+    bench.figure(f"{name}: the fastest 5 s, over the cap", 100 * (max(rates) / cap - 1), "%", at_most=5)
+    bench.figure(f"{name}: the slowest 5 s, under it", 100 * (1 - min(rates) / cap), "%", at_most=5)
+
+
+def measure_forecast(bench: Bench, game: Published, link: Link) -> None:
+    link.shape(0, 0)
+    install = game.install(bench, link.url)
+    link.shape(FORECAST_RATE, 0.08)
+    library, handle, forecast = ctypes.CDLL(str(BIN / "libsprout.so.0")), ctypes.c_void_p(), Forecast()
+    if library.sprout_attach(bytes(install), ctypes.byref(handle), None) != 0:
+        raise Failure(f"cannot attach to {install}")
+    library.sprout_prefetch(handle, b"first", HIGH, ctypes.c_uint64(0), None)
+    library.sprout_prefetch(handle, b"level", LOW, ctypes.c_uint64(0), None)
+    need, one = ctypes.byref(Need(b"level")), ctypes.c_size_t(1)
+    said: list[tuple[float, float]] = []
+
+    def is_playable() -> bool:
+        library.sprout_get_forecast(handle, need, one, LOW, ctypes.byref(forecast), None)
+        if forecast.playable_seconds > 0:
+            said.append((time.monotonic(), forecast.playable_seconds))
+        return bool(forecast.playable_seconds == 0)
+
+    started = time.monotonic()
+    wait_until(is_playable, "the level")
+    ended = time.monotonic()
+    library.sprout_detach(handle)
+    errors = sorted(abs(at + seconds - ended) for at, seconds in said)
+    bench.figure("forecast: the wait", ended - started, "s")
+    bench.figure("forecast: until the first one", said[0][0] - started, "s")
+    bench.figure("forecast: error, median", errors[len(errors) // 2], "s")
+    bench.figure("forecast: error, worst", errors[-1], "s")
+    bench.figure("forecast: error, worst after 3 s", max(abs(at + s - ended) for at, s in said if at > started + 3), "s")
+
+
+def run(bench: Bench) -> None:
+    game = publish(bench)
+    with nginx(game.repo, bench.folder()) as server, link_to(server.port) as link:
+        for cap, latency in CAPS[: 1 if bench.short else None]:
+            measure_cap(bench, game, link, cap, latency)
+        measure_forecast(bench, game, link)
