@@ -16,7 +16,7 @@ configure() {
     libfmt-dev libfuse3-dev libjpeg-dev liblzma-dev libpng-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev \
     libutf8proc-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev libbrotli-dev \
     libcsv-dev libmeshoptimizer-dev libsamplerate0-dev libvorbis-dev \
-    libsdl2-dev libstb-dev libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
+    libphysfs-dev libsdl2-dev libstb-dev libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
   linux_fltk
   cd "$ROOT" || exit
   cmake --preset "$preset" >/dev/null

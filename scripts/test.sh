@@ -5,14 +5,14 @@ set -euo pipefail
 . "$(dirname "$0")/configure.sh"
 
 configure "$@"
-need assimp-utils imagemagick sox
+need assimp-utils godot3-server imagemagick mono-mcs sox
 need chromium curl fuse3 libfaketime nginx-light openssl python3-pytest strace
 if ! SPROUT_S3_SERVER=$(scripts/s3_server.sh); then
   [ -z "${SPROUT_SKIP_NOTHING:-}" ] || exit 1
   echo "The tests that need one will be skipped." >&2
 fi
 export SPROUT_S3_SERVER
-compile all reader actor
+compile all reader actor doc_samples
 
 reports=$BUILD/reports
 rm -rf "$reports"

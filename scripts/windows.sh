@@ -16,7 +16,7 @@ cross() {
 
 run_tests() {
   local reports=$ROOT/build/windows/reports status=0
-  cross windows all reader actor
+  cross windows all reader actor doc_samples
   cross windows32 reader actor
   # The studio in the end-to-end tests is on Linux.
   configure release

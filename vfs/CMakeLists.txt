@@ -36,6 +36,8 @@ sprout_c_library(sprout-world FOLDERS world HEADERS cache.h texture.h world.h)
 add_library(Sprout::world ALIAS sprout-world)
 target_link_libraries(sprout-world PUBLIC sprout PRIVATE sprout_core)
 
+add_subdirectory(adapters)
+
 if(SPROUT_PROGRAMS)
   sprout_library(sprout_mount FOLDERS mount USES sprout_vfs)
   if(NOT WIN32)

@@ -1,0 +1,22 @@
+# Each adapter is a target where its library is found. libsprout itself links neither.
+
+# sprout_adapter(NAME target...)
+function(sprout_adapter name)
+  add_library(sprout_${name} STATIC EXCLUDE_FROM_ALL ${name}.c)
+  add_library(Sprout::${name} ALIAS sprout_${name})
+  target_include_directories(sprout_${name} PUBLIC .)
+  target_link_libraries(sprout_${name} PUBLIC Sprout::sprout ${ARGN})
+endfunction()
+
+if(NOT TARGET SDL2::SDL2)
+  find_package(SDL2 QUIET)
+endif()
+if(TARGET SDL2::SDL2)
+  sprout_adapter(sdl2 SDL2::SDL2)
+endif()
+
+find_package(PhysFS QUIET)
+if(PHYSFS_FOUND)
+  sprout_adapter(physfs ${PHYSFS_LIBRARY})
+  target_include_directories(sprout_physfs SYSTEM PUBLIC ${PHYSFS_INCLUDE_DIR})
+endif()
