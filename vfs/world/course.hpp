@@ -28,6 +28,8 @@ class Course {
   Course(Point position, Point velocity, double lookahead, double reach);
 
   Point position() const { return position_; }
+  // Where the player will be by the time a few requests are answered.
+  Point shortly() const { return at(lookahead_ / 2); }
   double speed() const { return speed_; }
   // Holds all that `band` can name for this radius.
   Box bounds(double radius) const;

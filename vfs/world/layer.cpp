@@ -85,10 +85,10 @@ std::map<CellId, int16_t> Layer::wanted(const Course& course, std::span<const Po
     int16_t& best = cells.try_emplace(id, value).first->second;
     best = std::max(best, value);
   };
-  for (const CellId id : cells_around(course.position())) add(id, Band::coarsest, course.position());
+  for (const CellId id : cells_around(course.position())) add(id, Band::coarsest, course.shortly());
   if (rules_.base) return cells;
   for (const CellId id : cells_in(course.bounds(rules_.radius))) {
-    if (course.band(box_of(id), rules_.radius) == Band::soon) add(id, Band::coarsest, course.position());
+    if (course.band(box_of(id), rules_.radius) == Band::soon) add(id, Band::coarsest, course.shortly());
   }
   for (const Point hint : hints) {
     for (const CellId id : cells_around(hint)) add(id, Band::hinted, hint);
