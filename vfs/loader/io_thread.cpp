@@ -98,7 +98,12 @@ void IoThread::run(const std::stop_token& stop) {
       set_timer(id, jobs_.at(id), std::nullopt);
       ready_.insert({jobs_.at(id).load.importance, id});
     }
-    if (ready_.empty() || shared_->undrained > kMaxUndrained) {
+    const bool idle = ready_.empty() || shared_->undrained > kMaxUndrained;
+    if (!to_ask_.empty() && (idle || ready_.begin()->importance != jobs_.at(*to_ask_.begin()).load.importance)) {
+      // Oldest first, since sproutd takes the last that it hears of for the newest.
+      for (const LoadId id : std::exchange(to_ask_, {})) ask(id, jobs_.at(id));
+    }
+    if (idle) {
       shared_->sleep(timers_.empty() ? std::nullopt : std::optional(timers_.begin()->first));
       continue;
     }
@@ -161,7 +166,7 @@ size_t IoThread::next_rung(const Job& job, std::optional<size_t> best, size_t ta
 
 void IoThread::download(LoadId id, Job& job, size_t level) {
   const bool same = std::exchange(job.asked, level) == level;
-  if (job.file && !(std::exchange(job.arrived, false) && same)) return ask(id, job);
+  if (job.file && !(std::exchange(job.arrived, false) && same)) return void(to_ask_.insert(id));
   // Bytes that arrived and still cannot be read have rotted on disk, and the failed read has asked for them again.
   if (++job.misses > kMaxMisses) fail(Fault::io, "{} cannot be read back; check the disk", job.load.path);
   set_timer(id, job, Clock::now() + kRepairPause);
@@ -219,6 +224,7 @@ void IoThread::forget(LoadId id) {
   Job& job = node.mapped();
   ready_.erase({job.load.importance, id});
   set_timer(id, job, std::nullopt);
+  to_ask_.erase(id);
   if (job.withdraw) job.withdraw();
 }
 

@@ -53,6 +53,7 @@ class IoThread {
   // The thread's own.
   std::map<LoadId, Job> jobs_;
   std::set<LoadTurn> ready_;
+  std::set<LoadId> to_ask_;  // misses of equal importance
   std::set<std::pair<Clock::time_point, LoadId>> timers_;
   std::jthread thread_;
 };

@@ -28,6 +28,10 @@ struct Loaded {
   View view;
 };
 
+inline bool operator==(const Importance& one, const Importance& other) {
+  return one.priority == other.priority && one.precedence == other.precedence;
+}
+
 // A load's place in a queue: by priority, by precedence, and newest first.
 struct LoadTurn {
   Importance importance;
