@@ -3,6 +3,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <memory>
 
@@ -41,7 +42,7 @@ class Lines {
 
   void feed(ByteView bytes) {
     while (!bytes.empty()) {
-      const ByteView part = bytes.substr(0, bytes.find('\n'));
+      const ByteView part = {bytes.begin(), std::ranges::find_if(bytes, [](char c) { return c == '\n' || c == '\r'; })};
       line_ += part.substr(0, kMaxLogLine - line_.size());
       if (part.size() == bytes.size()) return;
       bytes.remove_prefix(part.size() + 1);
@@ -50,7 +51,6 @@ class Lines {
   }
 
   void end_line() {
-    if (line_.ends_with('\r')) line_.pop_back();
     if (line_.starts_with("\xEF\xBB\xBF")) line_.erase(0, 3);
     if (!line_.empty()) use_(line_);
     line_.clear();

@@ -24,6 +24,7 @@ class Link(socketserver.ThreadingTCPServer):
         self.latency = 0.0
         self.carried = 0  # bytes
         self.arrivals: list[tuple[float, int]] = []  # when the server sent how much, since the link was shaped
+        self.line = self  # the link whose rate this one shares
         self._free_at = 0.0
         self._lock = threading.Lock()
 
@@ -54,7 +55,7 @@ class _Connection(socketserver.BaseRequestHandler):
             threading.Thread(target=self._pass_requests, args=[upstream], daemon=True).start()
             with contextlib.suppress(OSError):
                 while data := upstream.recv(self.server.rate // SLICES_A_SECOND or 1 << 20):
-                    self.server.carry(len(data))
+                    self.server.line.carry(len(data))
                     self.request.sendall(data)
 
     def _pass_requests(self, upstream: socket.socket) -> None:

@@ -141,7 +141,7 @@ def test_a_folder_of_gzipped_cut_and_hostile_logs(world):
     (logs / "old").mkdir(parents=True)
     hostile = line("1", more="&missed=" + b"\x1b[2J\xff\n".hex()) + line("%1B[2J") + line("1", more="&waited=1e99")
     (logs / "a.log").write_bytes(b"\xef\xbb\xbf" + hostile.replace("\n", "\r\n").encode() + noise(300_000, 1))
-    (logs / "b.log").write_bytes(b"x" * 5_000_000 + b"\n" + line("1").encode().rstrip())
+    (logs / "b.log").write_bytes(b"x" * 5_000_000 + b"\r" + line("1").encode().rstrip())
     (logs / "old/c.gz").write_bytes(gzip.compress(line("1").encode() * 5000) * 2)
     (logs / "old/cut.gz").write_bytes(gzip.compress(line("1").encode())[:-4])
     (logs / "again").symlink_to(logs)
