@@ -67,7 +67,8 @@ def test_the_list_is_checked_and_outlives_a_publish(world):
 
 
 def test_the_faster_host_is_found_with_no_byte_sent_twice_and_is_remembered(world, mirror):
-    world.publish("1", {**TREE, "late": noise(300_000, 3)}, LEAN + '[[rule]]\nmatch = ["late"]\npriority = "on-demand"\n')
+    config = LEAN + '[[rule]]\nmatch = ["late"]\npriority = "on-demand"\n'
+    world.publish("1", {**TREE, "late": noise(300_000, 3)}, config)
     fast = mirror()
     sign(world, fast.url)
     world.origin.rate = 200_000
