@@ -32,7 +32,7 @@ target_link_libraries(round_trip_bench PRIVATE sprout_ipc)
 set_target_properties(round_trip_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 if(NOT WIN32)
-  sprout_tests(sdk Sprout::physfs Sprout::sdl2 Sprout::sprout)
+  sprout_tests(sdk Sprout::physfs Sprout::sdl2 Sprout::world)
   target_compile_definitions(sdk_tests PRIVATE SPROUT_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
   add_dependencies(sdk_tests sprout_command sprout-ops)
 endif()
