@@ -50,17 +50,36 @@ void Client::request(const Entry& entry, size_t level, Range range, Rank rank, c
   start(sources(std::move(chunks), offer_.chunk_deltas), rank, done);
 }
 
+void Client::locate_tied(TieWalk& ties, const Entry& entry, std::vector<LocatedChunk>& chunks) const {
+  ties.from(entry, [&](const Entry& tied) {
+    offer_.index.locate(offer_.manifest, tied, 0, kWholeFile, chunks);
+    return true;
+  });
+}
+
+void Client::request_real(const Entry& entry, Rank rank, const Done& done) {
+  if (!entry.is_tied()) return request(entry, 0, kWholeFile, rank, done);
+  std::vector<LocatedChunk> chunks;
+  TieWalk ties(offer_.manifest);
+  locate_tied(ties, entry, chunks);
+  start(sources(std::move(chunks), offer_.chunk_deltas), rank, done);
+}
+
 void Client::prefetch(const TracePrefetch& asked) {
   const Rank rank{downloader::Urgency::wanted, asked.priority};
   std::vector<LocatedChunk> chunks;
   std::vector<Entry> left;
+  TieWalk ties(offer_.manifest);
   if (const std::optional<Entry> top = offer_.manifest.resolve(asked.path)) left.push_back(*top);
   for (size_t i = 0; i < left.size(); ++i) {
     const Entry entry = left[i];
     if (entry.kind == os::FileKind::folder)
       offer_.manifest.list(entry.path(), [&](const Entry& in) { left.push_back(in); });
-    if (entry.kind == os::FileKind::file && (asked.tag.empty() || std::ranges::count(entry.tag_list(), asked.tag) > 0))
-      offer_.index.locate(offer_.manifest, entry, 0, asked.range, chunks);
+    if (entry.kind != os::FileKind::file ||
+        (!asked.tag.empty() && std::ranges::count(entry.tag_list(), asked.tag) == 0))
+      continue;
+    entry.is_tied() && asked.range == kWholeFile ? locate_tied(ties, entry, chunks)
+                                                 : offer_.index.locate(offer_.manifest, entry, 0, asked.range, chunks);
   }
   start(sources(std::move(chunks), offer_.chunk_deltas), rank, [] {});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/format/ties.hpp"
 #include "core/format/trace.hpp"
 #include "downloader/plan/release_steps.hpp"
 #include "server_tools/simulate/network.hpp"
@@ -29,6 +30,8 @@ class Client final : public downloader::ReleaseSteps {
   // A game's requests. `done` may be called before they return.
   void request_page(const LocatedChunk& page, downloader::Rank rank, Done done);
   void request(const Entry& entry, size_t level, Range range, downloader::Rank rank, const Done& done);
+  // All of the real file, and of those tied to it.
+  void request_real(const Entry& entry, downloader::Rank rank, const Done& done);
   void prefetch(const TracePrefetch& asked);
 
  private:
@@ -39,6 +42,7 @@ class Client final : public downloader::ReleaseSteps {
   void fetch_chunks(std::vector<LocatedChunk> chunks, downloader::Rank rank, downloader::Shelf* shelf) override;
   void fetch_page_deltas() override;
 
+  void locate_tied(TieWalk& ties, const Entry& entry, std::vector<LocatedChunk>& chunks) const;
   bool is_usable(const Delta& delta) const;
   downloader::Sources sources(std::vector<LocatedChunk> chunks, const downloader::DeltaCatalog& catalog) const;
   void start(const downloader::Sources& sources, downloader::Rank rank, Done done);

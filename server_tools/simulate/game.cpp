@@ -69,27 +69,30 @@ std::optional<size_t> Game::choose_level(const Entry& entry) const {
   if (entry.level_count == 1 && !entry.previous_stands_in) return 0;
   std::vector<uint64_t> sizes;
   for (size_t level = 0; level < entry.level_count; ++level) {
-    if (is_whole(client_.manifest(), entry, level)) return level;
+    const auto has_level = [&](const Entry& member) { return is_whole(client_.manifest(), member, level); };
+    if (all_in_group(client_.manifest(), entry, has_level)) return level;
     sizes.push_back(entry.levels.at(level).size);
   }
   if (entry.level_count == 1 && previous_ != nullptr) {
     const std::optional<Entry> old = previous_->find(entry.path());
     if (old && old->kind == os::FileKind::file && is_whole(*previous_, *old, 0)) return std::nullopt;
   }
-  if (!mounted_) return entry.level_count - 1;
+  if (!mounted_ || !entry.group.empty()) return entry.level_count - 1;
   return quickest_level(sizes, client_.bytes_here(client_.manifest(), entry, 0, kWholeFile));
 }
 
 Game::OpenFile& Game::open(const std::string& path) {
   if (const auto known = files_.find(path); known != files_.end()) return known->second;
   const Entry entry = client_.manifest().find(path).value();
+  const std::optional<size_t> level = choose_level(entry);
   OpenFile& file = files_[path];
   file.entry = entry;
-  file.level = choose_level(entry);
+  file.level = level;
+  if (file.level == size_t{0} && entry.is_tied()) client_.request_real(entry, {Urgency::wanted}, [] {});
   if (file.level == size_t{0}) return file;
   stand_ins_.push_back({.path = path, .begin = network_.now().time_since_epoch()});
   ++stand_ins_shown_;
-  client_.request(entry, 0, kWholeFile, {Urgency::wanted}, [this, &file, span = stand_ins_.size() - 1] {
+  client_.request_real(entry, {Urgency::wanted}, [this, &file, span = stand_ins_.size() - 1] {
     stand_ins_[span].end = network_.now().time_since_epoch();
     --stand_ins_shown_;
     file.level = 0;

@@ -144,6 +144,19 @@ TEST_F(Sdk, AskingForAFileOrATagFetchesWhatItNeedsRoundACycle) {
   EXPECT_FALSE(is_here("e"));
 }
 
+TEST_F(Sdk, TiesAreFollowedThroughPagesThatAreNotHereYet) {
+  for (int i = 0; i < 600; ++i)
+    files_[fmt::format("many/{:03}{}", i, std::string(100, 'x'))] = test::noise(10, static_cast<uint64_t>(i));
+  install("1GB/s", "[[rule]]\nmatch = 'news'\nneeds = 'many'");
+  game_->prefetch("news", SPROUT_NORMAL, 1);
+  EXPECT_EQ(game_->next_event(60s).value().error.status, SPROUT_OK);
+  server_.reset();
+  for (const auto& [path, bytes] : files_) {
+    if (!path.starts_with("many/")) continue;
+    EXPECT_EQ(game_->open(path).read_all(sdk::kNoWait), bytes);
+  }
+}
+
 TEST_F(Sdk, AGroupSwitchesLevelAsOne) {
   files_["art/atlas"] = test::noise(400'000, 5);
   folder_.write("build/lod/atlas", "small atlas");
