@@ -22,6 +22,7 @@ struct Arguments {
   std::string rate;
   std::string latency = "80ms";
   bool tls = false;
+  bool async = false;
   std::string fill = "all";
   std::string max_first_play = kNoLimit;
   std::string max_wait = kNoLimit;
@@ -45,6 +46,7 @@ simulation::Options read_options(const Arguments& arguments) {
   if (options.traces.empty()) fail(Fault::invalid, "name a --trace; record one with 'sprout play BUILD --record FILE'");
   options.traces.insert(options.traces.end(), arguments.more_traces.begin(), arguments.more_traces.end());
   if (arguments.fill != "all") options.fill = arguments.fill == "off" ? FillPolicy::off : FillPolicy::predicted;
+  options.async = arguments.async;
   return options;
 }
 
@@ -77,13 +79,14 @@ void add_simulate(cli::Program& program) {
   const auto declare = [](cli::Command& command, Arguments& arguments) {
     command.text("V", arguments.version, "The version to play", cli::Need::required)
         .list("TRACE", arguments.more_traces, "More traces, as in --trace *.trace")
-        .text("--repo", arguments.repo, "The repo's folder or s3:// address", cli::Need::required)
+        .text("--repo", arguments.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
         .list("--trace", arguments.traces, "A play-through from 'sprout play --record'; each is played on its own")
         .text("--rate", arguments.rate, "The player's line, like 100KB/s or 10Mbit/s", cli::Need::required)
         .text("--latency", arguments.latency, "Its round trip")
         .flag("--tls", arguments.tls, "The repo is served over HTTPS, so a new connection takes longer")
         .text("--from", arguments.from, "Play it as an update from a complete install of this version")
         .choice("--fill", arguments.fill, {"all", "predicted", "off"}, "The player's setting for background fill")
+        .flag("--async", arguments.async, "The game never waits for a read: what is late counts as a stand-in")
         .text("--max-first-play", arguments.max_first_play, "Fail if the game cannot start within this time")
         .text("--max-wait", arguments.max_wait, "Fail if a trace's waits add up to more, like 5s")
         .text("--max-stall", arguments.max_stall, "Fail if a trace waits longer at one stretch")

@@ -1,7 +1,7 @@
 #include "server_tools/report/report.hpp"
 
 #include "server_tools/simulate/boot_files.hpp"
-#include "server_tools/simulate/offer.hpp"
+#include "server_tools/simulate/release_pages.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -29,9 +29,9 @@ constexpr std::string_view kPage = R"(<!DOCTYPE html>
 )";
 
 Json boot_set_json(const Repo& repo, const StoredRelease& release) {
-  const simulation::Offer offer(repo, release, nullptr);
+  const simulation::ReleasePages pages(repo, release, nullptr);
   const auto wire_size = [](const LocatedChunk& located) { return located.location.wire_size; };
-  return simulation::boot_files(offer.manifest, offer.index, wire_size);
+  return simulation::boot_files(pages.manifest, pages.index, wire_size);
 }
 
 }  // namespace

@@ -18,13 +18,13 @@ constexpr Cause kName{"list-of-files", "their part of the list of files is not i
 
 }  // namespace
 
-Blamer::Blamer(const Offer& offer) : offer_(offer) {
-  offer.index.each_staged(Stage::predicted, [&](const StagedItem& item) { predicted_.insert(item.path); });
+Blamer::Blamer(const ReleasePages& release) : release_(release) {
+  release.index.each_staged(Stage::predicted, [&](const StagedItem& item) { predicted_.insert(item.path); });
 }
 
 const Cause& Blamer::cause_of(const Span& wait, const std::optional<Entry>& entry) const {
   if (wait.of == Span::Of::name || !entry) return kName;
-  if (!downloader::Selection(offer_.stored.release, {}).includes(*entry, downloader::Depth::fill)) return kOnDemand;
+  if (!downloader::Selection(release_.stored.release, {}).includes(*entry, downloader::Depth::fill)) return kOnDemand;
   if (entry->level_count > 1) return kLateStandIn;
   return predicted_.contains(wait.path) ? kPredicted : kNoStandIn;
 }
@@ -32,7 +32,7 @@ const Cause& Blamer::cause_of(const Span& wait, const std::optional<Entry>& entr
 void Blamer::add(const std::vector<Span>& waits) {
   std::map<const Blame*, Clock::duration> totals;
   for (const Span& wait : waits) {
-    const std::optional<Entry> entry = offer_.manifest.resolve(wait.path);
+    const std::optional<Entry> entry = release_.manifest.resolve(wait.path);
     const Cause& cause = cause_of(wait, entry);
     Blame& blame =
         blamed_.try_emplace({wait.path, cause.id}, Blame{wait.path, entry ? entry->size() : 0, &cause}).first->second;

@@ -20,7 +20,7 @@ struct Blame {
 
 class Blamer {
  public:
-  explicit Blamer(const Offer& offer);
+  explicit Blamer(const ReleasePages& release);
 
   // The waits of one trace.
   void add(const std::vector<Span>& waits);
@@ -30,7 +30,7 @@ class Blamer {
  private:
   const Cause& cause_of(const Span& wait, const std::optional<Entry>& entry) const;
 
-  const Offer& offer_;
+  const ReleasePages& release_;
   std::unordered_set<std::string> predicted_;
   std::map<std::pair<std::string, std::string_view>, Blame> blamed_;  // by path and cause
 };

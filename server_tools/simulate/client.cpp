@@ -2,26 +2,30 @@
 
 #include <algorithm>
 
+#include "core/format/ties.hpp"
+#include "downloader/plan/miss_plan.hpp"
+
 namespace sprout::ops::simulation {
 
 using downloader::Rank;
 using downloader::Sources;
 
-Client::Client(const Offer& offer, Store& store, Network* network, Rank pages_rank, std::function<void()> pass_time)
-    : ReleaseSteps(offer.stored.release, offer.stored.layout),
-      offer_(offer),
+Client::Client(const ReleasePages& release, Store& store, Network* network, Rank pages_rank,
+               std::function<void()> pass_time)
+    : ReleaseSteps(release.stored.release, release.stored.layout),
+      release_(release),
       store_(store),
       network_(network),
       pages_rank_(pages_rank),
       pass_time_(std::move(pass_time)),
-      manifest_(offer.stored.release.manifest, offer.stored.release.lookup,
+      manifest_(release.stored.release.manifest, release.stored.release.lookup,
                 [this](const LocatedChunk& page) { return read_page(page); }),
-      index_(offer.stored.layout.index, [this](const LocatedChunk& page) { return read_page(page); }) {}
+      index_(release.stored.layout.index, [this](const LocatedChunk& page) { return read_page(page); }) {}
 
 void Client::become_playable() {
-  fetch_pages(offer_.delta_tables);
+  fetch_pages(release_.delta_tables);
   std::vector<LocatedChunk> chunks = boot_set();
-  fetch_pages(offer_.stored.layout.dictionaries);
+  fetch_pages(release_.stored.layout.dictionaries);
   fetch(std::move(chunks), downloader::kCommandRank);
 }
 
@@ -36,70 +40,48 @@ uint64_t Client::bytes_here(const Manifest& manifest, const Entry& entry, size_t
   return here;
 }
 
-void Client::request_page(const LocatedChunk& page, Rank rank, Done done) {
-  start(sources({page}, offer_.page_deltas), rank, std::move(done));
+void Client::request(const ipc::Request& request, const Done& done) {
+  downloader::MissPlan plan = downloader::plan_miss(
+      manifest_, index_, [&](const Hash& hash) { return has(hash); }, request);
+  start(sources(std::move(plan.chunks), plan.of_pages ? release_.page_deltas : release_.chunk_deltas),
+        {request.urgency, request.priority},
+        [this, rest = std::move(plan.rest), done] { rest ? this->request(*rest, done) : done(); });
 }
 
-void Client::request(const Entry& entry, size_t level, Range range, Rank rank, const Done& done) {
-  std::vector<LocatedChunk> chunks;
-  try {
-    index_.locate(manifest_, entry, level, range, chunks);
-  } catch (const PageMissing& missing) {
-    return request_page(missing.page(), rank, [=, this] { request(entry, level, range, rank, done); });
-  }
-  start(sources(std::move(chunks), offer_.chunk_deltas), rank, done);
-}
-
-void Client::locate_tied(TieWalk& ties, const Entry& entry, std::vector<LocatedChunk>& chunks) const {
-  ties.from(entry, [&](const Entry& tied) {
-    offer_.index.locate(offer_.manifest, tied, 0, kWholeFile, chunks);
-    return true;
-  });
-}
-
-void Client::request_real(const Entry& entry, Rank rank, const Done& done) {
-  if (!entry.is_tied()) return request(entry, 0, kWholeFile, rank, done);
-  std::vector<LocatedChunk> chunks;
-  TieWalk ties(offer_.manifest);
-  locate_tied(ties, entry, chunks);
-  start(sources(std::move(chunks), offer_.chunk_deltas), rank, done);
-}
-
+// The pages that lead to the files are taken to be here.
 void Client::prefetch(const TracePrefetch& asked) {
-  const Rank rank{downloader::Urgency::wanted, asked.priority};
+  const Manifest& manifest = release_.manifest;
   std::vector<LocatedChunk> chunks;
-  std::vector<Entry> left;
-  TieWalk ties(offer_.manifest);
-  if (const std::optional<Entry> top = offer_.manifest.resolve(asked.path)) left.push_back(*top);
-  for (size_t i = 0; i < left.size(); ++i) {
-    const Entry entry = left[i];
-    if (entry.kind == os::FileKind::folder)
-      offer_.manifest.list(entry.path(), [&](const Entry& in) { left.push_back(in); });
-    if (entry.kind != os::FileKind::file ||
-        (!asked.tag.empty() && std::ranges::count(entry.tag_list(), asked.tag) == 0))
-      continue;
-    entry.is_tied() && asked.range == kWholeFile ? locate_tied(ties, entry, chunks)
-                                                 : offer_.index.locate(offer_.manifest, entry, 0, asked.range, chunks);
-  }
-  start(sources(std::move(chunks), offer_.chunk_deltas), rank, [] {});
+  const auto take = [&](const Entry& file) {
+    release_.index.locate(manifest, file, 0, asked.range, chunks);
+    return true;
+  };
+  TieWalk ties(manifest);
+  const std::function<void(const Entry&)> add = [&](const Entry& entry) {
+    if (entry.kind == os::FileKind::folder) manifest.list(entry.path(), add);
+    if (entry.kind == os::FileKind::file && (asked.tag.empty() || std::ranges::count(entry.tag_list(), asked.tag) > 0))
+      asked.range == kWholeFile ? ties.from(entry, take) : take(entry);
+  };
+  if (const std::optional<Entry> top = manifest.resolve(asked.path)) add(*top);
+  start(sources(std::move(chunks), release_.chunk_deltas), {downloader::Urgency::wanted, asked.priority}, [] {});
 }
 
 Bytes Client::read_page(const LocatedChunk& page) const {
   if (!has(page.chunk.hash)) throw PageMissing(page);
-  return offer_.page(page);
+  return release_.page(page);
 }
 
 void Client::fetch_pages(std::vector<LocatedChunk> pages) {
-  await(sources(std::move(pages), offer_.page_deltas), pages_rank_);
+  await(sources(std::move(pages), release_.page_deltas), pages_rank_);
 }
 
 void Client::fetch_chunks(std::vector<LocatedChunk> chunks, Rank rank, downloader::Shelf* /*shelf*/) {
-  await(sources(std::move(chunks), offer_.chunk_deltas), rank);
+  await(sources(std::move(chunks), release_.chunk_deltas), rank);
 }
 
 void Client::fetch_page_deltas() {
   await(downloader::every_helpful_delta(
-            offer_.page_deltas, [&](ShortHash page) { return store_.contains(page); },
+            release_.page_deltas, [&](ShortHash page) { return store_.contains(page); },
             [&](const Delta& delta) { return is_usable(delta); }),
         pages_rank_);
 }

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "core/format/ties.hpp"
 #include "core/format/trace.hpp"
 #include "downloader/plan/release_steps.hpp"
 #include "server_tools/simulate/network.hpp"
-#include "server_tools/simulate/offer.hpp"
+#include "server_tools/simulate/release_pages.hpp"
 
 namespace sprout::ops::simulation {
 
@@ -17,7 +16,7 @@ class Client final : public downloader::ReleaseSteps {
   using Done = std::function<void()>;
 
   // With no network, everything arrives at once and for nothing. `pass_time` is called for as long as a step waits.
-  Client(const Offer& offer, Store& store, Network* network, downloader::Rank pages_rank,
+  Client(const ReleasePages& release, Store& store, Network* network, downloader::Rank pages_rank,
          std::function<void()> pass_time);
 
   // What `sprout install` and `sprout update` do before the game may start.
@@ -25,13 +24,11 @@ class Client final : public downloader::ReleaseSteps {
 
   // The manifest as the player has it, which throws PageMissing.
   const Manifest& manifest() const { return manifest_; }
+  const Manifest& whole_manifest() const { return release_.manifest; }
   // How many bytes of the range are here, with no use of the network.
   uint64_t bytes_here(const Manifest& manifest, const Entry& entry, size_t level, Range range) const;
   // A game's requests. `done` may be called before they return.
-  void request_page(const LocatedChunk& page, downloader::Rank rank, Done done);
-  void request(const Entry& entry, size_t level, Range range, downloader::Rank rank, const Done& done);
-  // All of the real file, and of those tied to it.
-  void request_real(const Entry& entry, downloader::Rank rank, const Done& done);
+  void request(const ipc::Request& request, const Done& done);
   void prefetch(const TracePrefetch& asked);
 
  private:
@@ -42,13 +39,12 @@ class Client final : public downloader::ReleaseSteps {
   void fetch_chunks(std::vector<LocatedChunk> chunks, downloader::Rank rank, downloader::Shelf* shelf) override;
   void fetch_page_deltas() override;
 
-  void locate_tied(TieWalk& ties, const Entry& entry, std::vector<LocatedChunk>& chunks) const;
   bool is_usable(const Delta& delta) const;
   downloader::Sources sources(std::vector<LocatedChunk> chunks, const downloader::DeltaCatalog& catalog) const;
   void start(const downloader::Sources& sources, downloader::Rank rank, Done done);
   void await(const downloader::Sources& sources, downloader::Rank rank);
 
-  const Offer& offer_;
+  const ReleasePages& release_;
   Store& store_;
   Network* network_;
   downloader::Rank pages_rank_;

@@ -18,11 +18,18 @@ struct Span {
   Clock::duration end{};
 };
 
+// How a game gets at its files.
+enum class Reader : uint8_t {
+  mounted,
+  linked,  // through libsprout, and it waits for each read
+  async,   // through libsprout, and it plays on without what is late
+};
+
 // Replays a script as one thread would: a wait puts off all that follows.
 class Game {
  public:
   // `previous` is the manifest of the release that the player updated from, or null.
-  Game(const Script& script, bool mounted, const Manifest* previous, Client& client, const Network& network);
+  Game(const Script& script, Reader reader, const Manifest* previous, Client& client, const Network& network);
 
   // Does all that is due. Returns when to be called next, unless it waits for the network or has ended.
   std::optional<Clock::time_point> act();
@@ -45,10 +52,13 @@ class Game {
   bool is_whole(const Manifest& manifest, const Entry& entry, size_t level) const;
   std::optional<size_t> choose_level(const Entry& entry) const;
   void read(OpenFile& file, const TraceEvent& event);
+  void ask(
+      const Entry& entry, size_t level, Range range, Priority priority, const Client::Done& done = [] {});
+  Client::Done stand_in_for(const std::string& path);
   Client::Done block(const std::string& path, Span::Of of);
 
   const Script& script_;
-  bool mounted_;
+  Reader reader_;
   const Manifest* previous_;
   Client& client_;
   const Network& network_;

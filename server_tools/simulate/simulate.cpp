@@ -12,9 +12,9 @@ constexpr std::chrono::milliseconds kUnnoticedPlay{250};
 
 struct Player {
   const Options& options;
-  const Offer& offer;
+  const ReleasePages& release;
   const Manifest* previous = nullptr;
-  bool mounted = false;
+  Reader reader = Reader::linked;
   Store store;
 };
 
@@ -24,20 +24,22 @@ Traffic traffic_of(const Network& network) {
 
 bool always(const Client::Pick& /*files*/) { return true; }
 
-Store complete_install(const Offer& offer) {
+Store complete_install(const ReleasePages& release) {
   Store store;
-  Client client(offer, store, nullptr, downloader::kCommandRank, {});
+  Client client(release, store, nullptr, downloader::kCommandRank, {});
   client.become_playable();
   client.fill(FillPolicy::all, always);
   return store;
 }
 
 Traffic become_playable(Player& player) {
-  const StoredRelease& stored = player.offer.stored;
+  const StoredRelease& stored = player.release.stored;
   Network network(player.options.link);
   network.fetch_documents(
       std::array<uint64_t, 3>{kChannelSize, encode(stored.release).size(), encode(stored.layout).size()});
-  Client(player.offer, player.store, &network, downloader::kCommandRank, [&] { network.advance(); }).become_playable();
+  Client(player.release, player.store, &network, downloader::kCommandRank, [&] {
+    network.advance();
+  }).become_playable();
   return traffic_of(network);
 }
 
@@ -70,8 +72,8 @@ void replay(const Player& player, Play& play) {
     if (at_end && !game->shows_stand_ins()) throw Over();
     network.advance(due);
   };
-  Client client(player.offer, store, &network, downloader::kFillPagesRank, pass_time);
-  game.emplace(play.script, player.mounted, player.previous, client, network);
+  Client client(player.release, store, &network, downloader::kFillPagesRank, pass_time);
+  game.emplace(play.script, player.reader, player.previous, client, network);
   try {
     if (player.options.fill != FillPolicy::off) client.fill(player.options.fill, always);
     while (true) pass_time();
@@ -91,10 +93,10 @@ std::vector<SizedFile> list_untraced(const Player& player, const std::vector<Pla
     }
   }
   std::vector<SizedFile> files;
-  player.offer.manifest.walk([&](const Entry& entry) {
+  player.release.manifest.walk([&](const Entry& entry) {
     if (entry.level_count != 1 || traced.contains(entry.path()) || player.previous->find(entry.path())) return true;
     const auto is_here = [&](const ChunkRef& chunk) { return player.store.contains(short_hash(chunk.hash)); };
-    if (!std::ranges::all_of(player.offer.manifest.chunks(entry), is_here))
+    if (!std::ranges::all_of(player.release.manifest.chunks(entry), is_here))
       files.push_back({entry.path(), entry.size()});
     return true;
   });
@@ -106,26 +108,29 @@ std::vector<SizedFile> list_untraced(const Player& player, const std::vector<Pla
 
 Outcome simulate(const Repo& repo, const Options& options) {
   Outcome outcome{.release = load_release(repo, options.version)};
-  std::optional<Offer> old;
+  std::optional<ReleasePages> old;
   if (!options.from.empty()) outcome.from = old.emplace(repo, load_release(repo, options.from), nullptr).stored;
   if (old && old->stored.ref == outcome.release.ref)
     fail(Fault::invalid, "--from names {} too; name an earlier version, or none for a first install", options.version);
-  const Offer offer(repo, outcome.release, old ? &old->stored : nullptr);
+  const ReleasePages release(repo, outcome.release, old ? &old->stored : nullptr);
   for (const std::string& file : options.traces) {
-    outcome.plays.push_back({load_script(file, offer.manifest)});
+    outcome.plays.push_back({load_script(file, release.manifest)});
   }
 
   outcome.mounted = std::ranges::any_of(outcome.release.release.launch, [](const auto& on) { return on.second.mount; });
-  Player player{options, offer, old ? &old->manifest : nullptr, outcome.mounted,
+  if (outcome.mounted && options.async)
+    fail(Fault::invalid, "a game on a mount waits for every read; leave out --async");
+  const Reader linked = options.async ? Reader::async : Reader::linked;
+  Player player{options, release, old ? &old->manifest : nullptr, outcome.mounted ? Reader::mounted : linked,
                 old ? complete_install(*old) : Store()};
   outcome.first_play = become_playable(player);
-  outcome.first_play_files = boot_files(offer.manifest, offer.index, [&](const LocatedChunk& located) {
+  outcome.first_play_files = boot_files(release.manifest, release.index, [&](const LocatedChunk& located) {
     const auto found = player.store.find(short_hash(located.chunk.hash));
     return found != player.store.end() ? found->second : 0;
   });
   parallel_for(outcome.plays.size(), [&](size_t i) { replay(player, outcome.plays[i]); });
 
-  Blamer blamer(offer);
+  Blamer blamer(release);
   for (const Play& play : outcome.plays) blamer.add(play.waits);
   outcome.blame = blamer.ranked();
   if (old) outcome.untraced = list_untraced(player, outcome.plays);

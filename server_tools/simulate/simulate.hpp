@@ -12,6 +12,7 @@ struct Options {
   std::vector<std::string> traces;
   Link link;
   FillPolicy fill = FillPolicy::all;
+  bool async = false;  // the game never waits for a read
 };
 
 struct Traffic {

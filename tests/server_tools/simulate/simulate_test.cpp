@@ -106,6 +106,26 @@ TEST_F(Simulate, APrefetchIsReplayedAndARecordedWaitIsNotPlay) {
   EXPECT_THAT(wait({read(2000, "maps/two", 300'000)}, prefetch + overlapping), DoubleNear(2.5, 0.05));
 }
 
+TEST_F(Simulate, AnAsyncGamePlaysOnWithoutWhatIsLate) {
+  add("a", 200'000);
+  add("b", 100'000);
+  publish();
+  asked.async = true;
+  const Play play = run({read(0, "a", 200'000), read(1000, "b", 100'000)}).plays.at(0);
+  EXPECT_THAT(play.waits, IsEmpty());
+  EXPECT_EQ(play.traffic.time, 1s);
+  EXPECT_THAT(seconds(play.on_stand_ins), DoubleNear(3, 0.1));
+}
+
+TEST_F(Simulate, WhatAFileNeedsIsFetchedWithIt) {
+  add("map", 100'000);
+  add("sky", 200'000);
+  configure("[[rule]]\nmatch = \"map\"\nneeds = [\"sky\"]\n", 50'000);
+  publish();
+  asked.fill = FillPolicy::off;
+  EXPECT_THAT(wait({read(0, "map", 100'000), read(5000, "sky", 200'000)}), DoubleNear(1, 0.1));
+}
+
 TEST_F(Simulate, TheMountReadsAheadOfASequence) {
   write("game", "#!/bin/sh\n");
   add("music", 1'000'000);

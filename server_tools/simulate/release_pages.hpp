@@ -8,10 +8,10 @@ namespace sprout::ops::simulation {
 
 // What the repo offers a player who wants one release: its pages, and the deltas from the release that they have. It
 // is read in a few long requests, and no file's bytes are. Thread-safe.
-class Offer {
+class ReleasePages {
  public:
   // `from` is null for a first install.
-  Offer(const Repo& repo, StoredRelease wanted, const StoredRelease* from);
+  ReleasePages(const Repo& repo, StoredRelease wanted, const StoredRelease* from);
 
   const Bytes& page(const LocatedChunk& page) const { return pages_.at(page.chunk.hash); }
 

@@ -1,4 +1,4 @@
-#include "server_tools/simulate/offer.hpp"
+#include "server_tools/simulate/release_pages.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 namespace sprout::ops::simulation {
 
-Offer::Offer(const Repo& repo, StoredRelease wanted, const StoredRelease* from)
+ReleasePages::ReleasePages(const Repo& repo, StoredRelease wanted, const StoredRelease* from)
     : stored(std::move(wanted)),
       manifest(stored.release.manifest, stored.release.lookup, loader()),
       index(stored.layout.index, loader()) {
@@ -31,7 +31,7 @@ Offer::Offer(const Repo& repo, StoredRelease wanted, const StoredRelease* from)
   add(patch->chunk_tables, chunk_deltas);
 }
 
-PageLoader Offer::loader() const {
+PageLoader ReleasePages::loader() const {
   return [this](const LocatedChunk& located) { return page(located); };
 }
 
