@@ -79,6 +79,16 @@ def test_it_downloads_and_waits_for_what_the_client_does(world):
     assert predicted("2", "--from", "1")["waits"] == []
 
 
+def test_it_works_on_a_bucket(world, bucket):
+    tree = game_reading({"level.bin": noise(300_000, 1)})
+    trace = record(world, tree, "build")
+    world.repo = f"s3://{bucket}/game"
+    world.publish("1", game_reading({}))
+    world.publish("2", tree)
+    result = simulate(world, "2", trace, "--from", "1", "--html", world.root / "report.html")
+    assert b"level.bin (300.0 KB)" in result.stdout and "level.bin" in (world.root / "report.html").read_text()
+
+
 def test_several_traces_and_wrong_options(world):
     trace = record(world, game_reading({"a": "a"}), "build")
     world.publish("1", game_reading({"a": "a"}))

@@ -1,8 +1,8 @@
 """`sprout-ops simulate` beside real SuperTuxKart races on tracks that were in no trace, and as a gate.
 
 The prediction comes from a trace of the unpublished build. The real race, on a new install over a slow link, is
-recorded too, which times each read that waits for the network. So the machine's load does not count as waiting. Both
-end at the first frame.
+recorded too, which times each read that waits for the network. So the game's own time does not count as waiting. Both
+end at the first frame. On a busy machine the link itself runs slow, unless this runs under `chrt -r 1`.
 """
 
 import json
