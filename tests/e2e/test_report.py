@@ -34,7 +34,8 @@ function point(canvas, kind, x, y) {
   canvas.dispatchEvent(new PointerEvent(kind, {clientX: left + x, clientY: top + y}));
 }
 all("canvas").forEach(canvas => canvas.redraw());
-const seen = {errors, sections: all("section").map(each => each.id), heading: texts("h1"), verdict: texts(".verdict b")};
+const seen = {errors, heading: texts("h1"), verdict: texts(".verdict b")};
+seen.sections = all("section").map(each => each.id);
 seen.inked = all("canvas").every(it => it.getContext("2d").getImageData(0, 0, it.width, it.height).data.some(Boolean));
 for (const id of seen.sections) seen[id] = texts(`#${id} td:first-child`);
 const map = all("#patch canvas")[0];

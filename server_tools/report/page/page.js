@@ -3,10 +3,12 @@
 const report = JSON.parse(document.getElementById("data").textContent);
 const {update, simulation} = report;
 const capital = text => text[0].toUpperCase() + text.slice(1);
+const overhead = bytes => `The list of files and other overhead add ${formatSize(bytes)}.`;
 
 function heading() {
   const what = update ? `Update from version ${update.from}` : "First install";
-  const line = simulation ? `, simulated at ${formatSize(simulation.rate)}/s and ${Math.round(simulation.latency * 1000)} ms` : "";
+  const link = ({rate, latency}) => `${formatSize(rate)}/s and ${Math.round(latency * 1000)} ms`;
+  const line = simulation ? `, simulated at ${link(simulation)}` : "";
   document.title = `${report.name} ${report.version}`;
   return element("header", {}, element("h1", {}, document.title), element("p", {}, what + line));
 }
@@ -37,7 +39,8 @@ function figures() {
 }
 
 function waitsSection() {
-  return section("waits", "Waits", "Each trace is played as soon as the game can start.", ...simulation.traces.map(timeline));
+  return section("waits", "Waits", "Each trace is played as soon as the game can start.",
+    ...simulation.traces.map(timeline));
 }
 
 function blameSection() {
@@ -55,39 +58,46 @@ function blameSection() {
 }
 
 function patchSection() {
-  const lead = `What a player with all of version ${update.from} downloads for each file. The list of files and other overhead add ` +
-    `${formatSize(update.overhead)}.${update.patch ? "" : " No patch leads from that version, so changed chunks are fetched whole."}`;
-  const cells = file => [file.moved_from ? `${file.path} (from ${file.moved_from})` : file.path, file.change, formatSize(file.bytes)];
+  const lead = `What a player with all of version ${update.from} downloads for each file. ` +
+    overhead(update.overhead) +
+    (update.patch ? "" : " No patch leads from that version, so changed chunks are fetched whole.");
+  const cells = file =>
+    [file.moved_from ? `${file.path} (from ${file.moved_from})` : file.path, file.change, formatSize(file.bytes)];
   return section("patch", "Patch", lead,
     treemap("The patch by file", update.files, file => file.change, ["File", "Change", "Download"], cells));
 }
 
 function bootSection() {
   const rest = Math.max(0, report.boot_size - sum(report.boot, file => file.bytes));
-  const lead = `What a new player downloads before the game starts. The list of files and other overhead add ${formatSize(rest)}.`;
+  const lead = `What a new player downloads before the game starts. ${overhead(rest)}`;
   const extension = file => file.path.match(/\.[^./]{1,12}$/)?.[0].toLowerCase() ?? "no extension";
+  const cells = file => [file.path, formatSize(file.bytes)];
   return section("boot", "Boot set", lead,
-    treemap("The boot set by file", report.boot, extension, ["File", "Download"], file => [file.path, formatSize(file.bytes)]));
+    treemap("The boot set by file", report.boot, extension, ["File", "Download"], cells));
 }
 
 function trafficSection() {
   const rows = [["A first install, until playable", report.boot_size], ["A first install, complete", report.full_size]];
   if (update) rows.unshift(["The update, until playable", update.playable], ["The update, complete", update.complete]);
   for (const trace of simulation?.traces ?? []) {
-    rows.push([`${update ? "The update" : "A first install"}, to the end of ${trace.trace}`, simulation.first_play.bytes + trace.bytes]);
+    const name = `${update ? "The update" : "A first install"}, to the end of ${trace.trace}`;
+    rows.push([name, simulation.first_play.bytes + trace.bytes]);
   }
   const players = element("input", {type: "number", min: 0, value: report.players, oninput: show});
   const price = element("input", {type: "number", min: 0, step: "any", value: 0.01, oninput: show});
   const list = element("div");
   function show() {
     const [count, each] = [players, price].map(input => Math.max(0, input.valueAsNumber || 0));
-    const cost = bytes => ((bytes / 1e9) * count * each).toLocaleString("en", {minimumFractionDigits: 2, maximumFractionDigits: 2});
+    const cost = bytes =>
+      ((bytes / 1e9) * count * each).toLocaleString("en", {minimumFractionDigits: 2, maximumFractionDigits: 2});
     list.replaceChildren(table(["Download", "Each", counted(count, "player"), "Cost"], rows,
       ([name, bytes]) => [name, formatSize(bytes), formatSize(bytes * count), cost(bytes)], rows.length));
   }
   show();
   return section("traffic", "CDN traffic", "Bytes sent to players. Enter your own CDN's price.",
-    element("div", {className: "bar"}, element("label", {}, "Players", players), element("label", {}, "Price per GB", price)), list);
+    element("div", {className: "bar"},
+      element("label", {}, "Players", players), element("label", {}, "Price per GB", price)),
+    list);
 }
 
 document.body.append(tip, element("main", {}, heading(), verdict(), figures(), simulation && waitsSection(),

@@ -72,11 +72,12 @@ function standInsChart(trace) {
 function timeline(trace) {
   const facts = [
     `${formatTime(trace.seconds - trace.wait)} of play.`,
-    trace.wait > 0 ? `Waits ${formatTime(trace.wait)}; the longest stall is ${formatTime(trace.longest_stall)}.` : "No waits.",
+    trace.wait > 0 ? `Waits ${formatTime(trace.wait)}; the longest stall is ${formatTime(trace.longest_stall)}.`
+                   : "No waits.",
     trace.stand_ins.length > 0 ? `On stand-ins for ${formatTime(trace.on_stand_ins)}, if the player stays.` : "",
   ];
   const stale = trace.resized.length + trace.moved.length + trace.gone.length;
-  if (stale > 0) facts.push(`Since it was recorded, ${counted(stale, "file")} that it read changed size, moved or went.`);
+  if (stale > 0) facts.push(`It is of another build: ${counted(stale, "file")} changed size, moved or went.`);
   return element("div", {}, element("h3", {}, trace.trace), element("p", {}, facts.join(" ")), waitsChart(trace),
     trace.stand_ins.length > 0 ? standInsChart(trace) : null);
 }

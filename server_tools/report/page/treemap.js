@@ -35,7 +35,8 @@ function visibleChildren(folder, area) {
   if (bytes === 0) return children;
   const count = folder.count - sum(children, child => child.count);
   const like = largestFile(folder.children[children.length]);
-  return [...children, {name: counted(count, "small file"), parent: folder, bytes, like}].sort((a, b) => b.bytes - a.bytes);
+  const rest = {name: counted(count, "small file"), parent: folder, bytes, like};
+  return [...children, rest].sort((a, b) => b.bytes - a.bytes);
 }
 
 // Lays nodes out in rows, each of which grows for as long as that makes its boxes squarer.
@@ -68,8 +69,9 @@ function drawTree(pen, top, bounds, colourOf) {
   function draw(node, place, depth) {
     let name = node.name;
     while (node.children?.length === 1 && node.children[0].children) name += `/${(node = node.children[0]).name}`;
-    const {x, y, w, h} = {x: place.x + 0.5, y: place.y + 0.5, w: Math.max(place.w - 1, 0.5), h: Math.max(place.h - 1, 0.5)};
-    const detail = node.children ? ` in ${counted(node.count, "file")}` : node.file?.change ? `, ${node.file.change}` : "";
+    const [x, y, w, h] = [place.x + 0.5, place.y + 0.5, Math.max(place.w - 1, 0.5), Math.max(place.h - 1, 0.5)];
+    const change = node.file?.change ? `, ${node.file.change}` : "";
+    const detail = node.children ? ` in ${counted(node.count, "file")}` : change;
     boxes.push({...place, node, describe: () => `${pathOf(node)}: ${formatSize(node.bytes)}${detail}`});
     if (node.children && w > 60 && h > 2.5 * HEADING) {
       paint(pen, shades[depth % 2], {x, y, w, h});
@@ -95,7 +97,8 @@ function colourKinds(files, kindOf) {
   const heaviest = kinds.filter(([, bytes]) => bytes > 0).sort((a, b) => b[1] - a[1]);
   const colours = new Map(heaviest.slice(0, PALETTE.length).map(([kind], rank) => [kind, PALETTE[rank]]));
   const entries = heaviest.slice(0, PALETTE.length);
-  if (heaviest.length > entries.length) entries.push(["the rest", sum(heaviest.slice(entries.length), kind => kind[1])]);
+  const rest = sum(heaviest.slice(entries.length), ([, bytes]) => bytes);
+  if (rest > 0) entries.push(["the rest", rest]);
   const legend = element("div", {className: "bar legend"}, ...entries.map(([kind, bytes], rank) => {
     const swatch = element("i");
     swatch.style.background = PALETTE[rank] ?? OTHER;
@@ -111,11 +114,12 @@ function treemap(title, files, kindOf, headings, cells) {
   const list = element("div");
   const filter = element("input", {type: "search", placeholder: "Filter by path", ariaLabel: "Filter by path"});
   let [top, matching] = [null, files];
-  const canvas = chart({className: "treemap", ariaLabel: title}, (pen, w, h) => drawTree(pen, top, {x: 0, y: 0, w, h}, colourOf));
+  const canvas = chart({className: "treemap", ariaLabel: title},
+    (pen, w, h) => drawTree(pen, top, {x: 0, y: 0, w, h}, colourOf));
   function show(folder) {
     top = folder;
     const steps = ancestry(folder).flatMap(step =>
-      [step.parent ? " / " : "", element("button", {onclick: () => show(step)}, step.parent ? step.name : "All files")]);
+      [step.parent ? " / " : "", element("button", {onclick: () => show(step)}, step.name || "All files")]);
     crumbs.replaceChildren(...steps, ` · ${formatSize(folder.bytes)} in ${counted(folder.count, "file")}`);
     const prefix = folder.parent ? `${pathOf(folder)}/` : "";
     list.replaceChildren(table(headings, matching.filter(file => file.path.startsWith(prefix)), cells));

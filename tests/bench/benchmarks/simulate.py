@@ -94,7 +94,7 @@ def gate(bench: Bench, game: Published) -> None:
 
     bench.check("the release passes --max-wait 5s", judge("1.4", home / "race.trace")[0] == 0)
     status, blamed = judge("1.5", scratch / "next.trace")
-    bench.check("with 20 MB more at start-up it fails, naming the file", status == 1 and blamed[:1] == ["data/intro.bin"])
+    bench.check("20 MB more at start-up fails it, and is named", status == 1 and blamed[:1] == ["data/intro.bin"])
 
 
 def run(bench: Bench) -> None:
