@@ -57,6 +57,9 @@ function(sprout_program name)
   target_link_libraries(${name} PRIVATE ${ARGN})
   if(WIN32)
     target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/program.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
+  else()
+    # An installer puts the libraries that a system may lack beside the programs.
+    set_target_properties(${name} PROPERTIES BUILD_RPATH $ORIGIN)
   endif()
 endfunction()
 

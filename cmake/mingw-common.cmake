@@ -13,14 +13,7 @@ set(CMAKE_SHARED_LINKER_FLAGS_RELEASE_INIT -s)
 # Makes FindOpenSSL add the system libraries that a static OpenSSL needs.
 set(OPENSSL_USE_STATIC_LIBS ON)
 
-# The same rule as CACHE in scripts/common.sh.
-if(NOT "$ENV{SPROUT_CACHE}" STREQUAL "")
-  set(sprout_cache "$ENV{SPROUT_CACHE}")
-elseif(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
-  set(sprout_cache "$ENV{XDG_CACHE_HOME}/sprout")
-else()
-  set(sprout_cache "$ENV{HOME}/.cache/sprout")
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/Cache.cmake)
 
 # The host's headers and libraries must never be found.
 set(CMAKE_FIND_ROOT_PATH "${sprout_cache}/windows/${CMAKE_SYSTEM_PROCESSOR}")

@@ -1,5 +1,6 @@
 #include "ipc/daemon.hpp"
 
+#include "core/install/own_programs.hpp"
 #include "core/os/process.hpp"
 
 namespace sprout::ipc {
@@ -7,6 +8,11 @@ namespace sprout::ipc {
 std::string find_daemon(const InstallPaths& paths) {
   if (std::optional<std::string> named = os::environment(kDaemonVariable)) return *named;
   std::string beside = join(parent_of(os::own_path()), os::program_name("sproutd"));
+  const OwnPrograms own(paths);
+  if (const std::optional<ProgramSets> sets = own.load(); sets && !is_within(beside, own.root())) {
+    std::string current = join(own.folder(sets->current), name_of(beside));
+    if (os::info(current)) return current;
+  }
   if (os::info_of_target(beside)) return beside;
   std::string last = load_state(paths).daemon;
   if (last.empty() || !os::info_of_target(last)) fail(Fault::io, "cannot find {}; reinstall the launcher", beside);

@@ -5,6 +5,7 @@ int main(int argc, char** argv) {
   using namespace sprout::launcher;
   sprout::cli::Program program("sprout", "Installs, plays and updates a game that is published with Sprout.");
   add_install(program);
+  add_setup(program);
   add_play(program);
   add_update(program);
   add_rollback(program);

@@ -18,6 +18,7 @@ configure() {
     libcsv-dev libmeshoptimizer-dev libsamplerate0-dev libvorbis-dev \
     libphysfs-dev libsdl2-dev libstb-dev libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
   linux_fltk
+  "$ROOT/scripts/lean_curl.sh"
   cd "$ROOT" || exit
   cmake --preset "$preset" >/dev/null
 }

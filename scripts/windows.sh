@@ -20,7 +20,7 @@ run_tests() {
   cross windows32 reader actor
   # The studio in the end-to-end tests is on Linux.
   configure release
-  need nginx-light openssl python3-pytest
+  need icoutils nginx-light openssl osslsigncode python3-pytest
   compile {launcher,server_tools}/all
   use_wine
   rm -rf "$reports"

@@ -26,9 +26,10 @@ sprout_library(sprout_simulate FOLDERS simulate report USES sprout_plan sprout_r
 sprout_embed(sprout_simulate report_style.inc report/page/page.css)
 sprout_embed(sprout_simulate report_script.inc
   report/page/parts.js report/page/treemap.js report/page/timeline.js report/page/page.js)
+sprout_library(sprout_installer FOLDERS installer USES sprout_net sprout_plan sprout_publish)
 
 sprout_library(sprout_ops_commands FOLDERS commands USES sprout_deltas sprout_init sprout_serve sprout_cli sprout_crypto)
-target_link_libraries(sprout_ops_commands PUBLIC sprout_repo_upkeep sprout_seal sprout_simulate)
+target_link_libraries(sprout_ops_commands PUBLIC sprout_installer sprout_repo_upkeep sprout_seal sprout_simulate)
 find_package(ZLIB REQUIRED)
 sprout_library(sprout_health FOLDERS health USES sprout_core ZLIB::ZLIB)
 sprout_library(sprout_served FOLDERS served USES sprout_repo_upkeep)

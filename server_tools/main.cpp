@@ -20,6 +20,8 @@ int main(int argc, char** argv) {
   add_mirrors(program);
   add_reports(program);
   add_health(program);
+  add_installer(program);
+  add_programs(program);
   add_serve(program);
   add_verify(program);
   add_gc(program);

@@ -64,7 +64,7 @@ int pipe_input(const Command& command) {
   return ends[0];
 }
 
-pid_t spawn(const Command& command, Lifetime lifetime, int output = -1) {
+pid_t spawn(const Command& command, Lifetime lifetime, int output = -1, int errors = -1) {
   std::vector<std::string> arguments = command.arguments;
   std::vector<std::string> variables = environment_with(command.environment);
   const std::vector<char*> argv = pointers(arguments);
@@ -77,6 +77,7 @@ pid_t spawn(const Command& command, Lifetime lifetime, int output = -1) {
     prepare_child(lifetime);
     if (input >= 0) ::dup2(input, STDIN_FILENO);
     if (output >= 0) ::dup2(output, STDOUT_FILENO);
+    if (errors >= 0) ::dup2(errors, STDERR_FILENO);
     if (command.folder.empty() || ::chdir(command.folder.c_str()) == 0) ::execve(argv[0], argv.data(), envp.data());
     const int code = errno;
     ::_exit(::write(report[1], &code, sizeof code) < 0 ? 126 : 127);
@@ -125,8 +126,9 @@ void on_interrupt(std::function<void()> handler) {
 Process::Process(const Command& command, Output output) {
   std::array<int, 2> ends{-1, -1};
   if (output == Output::piped && ::pipe2(ends.data(), O_CLOEXEC) != 0) fail_errno("start", command.arguments.at(0));
+  if (output == Output::hidden) ends[1] = ::open("/dev/null", O_WRONLY | O_CLOEXEC);
   try {
-    id_ = spawn(command, Lifetime::tied, ends[1]);
+    id_ = spawn(command, Lifetime::tied, ends[1], output == Output::hidden ? ends[1] : -1);
   } catch (const Error&) {
     for (const int end : ends) ::close(end);
     throw;

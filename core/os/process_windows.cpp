@@ -189,9 +189,11 @@ Process::Process(const Command& command, Output output) {
   Startup startup;
   Pipe pipe = output == Output::piped ? make_pipe() : Pipe();
   const Handle input = pipe_input(command);
-  startup.share_streams(input ? input.get() : ::GetStdHandle(STD_INPUT_HANDLE),
-                        pipe.writing ? pipe.writing.get() : ::GetStdHandle(STD_OUTPUT_HANDLE));
-  Child child = spawn(command, startup, CREATE_SUSPENDED);
+  if (output != Output::hidden) {
+    startup.share_streams(input ? input.get() : ::GetStdHandle(STD_INPUT_HANDLE),
+                          pipe.writing ? pipe.writing.get() : ::GetStdHandle(STD_OUTPUT_HANDLE));
+  }
+  Child child = spawn(command, startup, CREATE_SUSPENDED | (output == Output::hidden ? CREATE_NO_WINDOW : 0));
   if (!child.process && command.may_elevate && ::GetLastError() == kElevationRequired) {
     child.process = spawn_elevated(command);
   }

@@ -5,6 +5,7 @@
 #include "downloader/jobs/ahead.hpp"
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
+#include "downloader/jobs/self_update.hpp"
 #include "downloader/jobs/switch_release.hpp"
 #include "downloader/upkeep/reclaim.hpp"
 
@@ -39,6 +40,7 @@ void fill_all(Job& job, const std::shared_ptr<OpenRelease>& playing) {
     if (install.state().current->complete) job.tell("The install is complete.");
     reclaim(install, Reclaim::cheaply, job.stop());
   }
+  fetch_programs(job, Urgency::fill);
   if (policy != FillPolicy::all || state.held) return;
   for (const std::optional<ReleaseRef>& ahead : {state.live, state.upcoming}) {
     if (ahead && ahead != state.current->ref) download_ahead(job, *ahead, Urgency::fill);

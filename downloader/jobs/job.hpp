@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/format/installer_file.hpp"
 #include "core/format/json.hpp"
 #include "downloader/install.hpp"
 
@@ -16,6 +17,9 @@ class Job {
   const Json& arguments() const { return arguments_; }
   const std::stop_token& stop() const { return stop_; }
   net::Http& http();
+  // An installer file, if any, which is tried before the network and is trusted no more than that.
+  const InstallerFile* carried() const { return carried_; }
+  void carry(const InstallerFile* file) { carried_ = file; }
 
   // The same request, for a second thread that is stopped separately.
   Job beside(std::stop_token stop) const { return {install_, arguments_, std::move(stop), reply_}; }
@@ -34,6 +38,7 @@ class Job {
   std::stop_token stop_;
   std::function<void(ipc::Reply)> reply_;
   std::optional<net::Http> http_;
+  const InstallerFile* carried_ = nullptr;
 };
 
 // Runs the job that the "job" argument names.

@@ -22,6 +22,7 @@ Json run_job(Job& job) {
       {"repair", &repair_job},
       {"report", &report_job},
       {"rollback", &rollback_job},
+      {"setup", &setup_job},
       {"status", &status_job},
       {"tokens", &tokens_job},
       {"switches", &switches_job},

@@ -7,6 +7,8 @@ namespace sprout::downloader {
 
 // url, channel, key, ca, plain, depth, tags, skipped_tags. Makes the install, or resumes it.
 Json install_job(Job& job);
+// installer, and install's arguments. Installs from that file, and then follows the channel if it can be reached.
+Json setup_job(Job& job);
 // depth, ahead. Follows the channel.
 Json update_job(Job& job);
 // Returns to the previous release, and stays there until the next update.

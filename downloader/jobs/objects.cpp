@@ -155,6 +155,9 @@ class Race {
 
 void get_object(Job& job, const Origin& origin, const std::string& object, Copy copy, net::TimeLimit limit,
                 const AcceptObject& accept) {
+  if (const InstallerFile* file = job.carried(); file != nullptr && copy == Copy::any) {
+    if (std::optional<Bytes> bytes = file->find(object)) return accept({std::move(*bytes)}, join(origin.url, object));
+  }
   Install& install = job.install();
   const std::vector<Host> hosts = install.hosts().all();
   if (hosts.size() == 1 || hosts.front().url != origin.url) {

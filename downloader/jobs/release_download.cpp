@@ -19,12 +19,27 @@ ReleaseDownload::ReleaseDownload(Job& job, std::shared_ptr<OpenRelease> release,
       rank_(rank),
       store_(job.install().store().reader()) {}
 
+void ReleaseDownload::show_progress(uint64_t more) const {
+  if (!step_.empty()) job_.progress(step_, std::min(step_done_ + more, step_total_), step_total_);
+}
+
+void ReleaseDownload::unpack(const Order& order, const InstallerFile& file) {
+  Fetcher& fetcher = job_.install().fetcher();
+  for (const LocatedChunk& located : fetcher.sources(order).chunks) {
+    job_.check_stop();
+    const std::optional<Bytes> wire = file.find(located.location);
+    if (!wire) continue;
+    fetcher.accept(order, located, *wire);
+    if (step_done_ / kQuietBytes != (step_done_ + wire->size()) / kQuietBytes) show_progress(wire->size());
+    step_done_ += wire->size();
+  }
+}
+
 void ReleaseDownload::run(Order order) {
+  if (job_.carried() != nullptr) unpack(order, *job_.carried());
   uint64_t received = 0;
-  job_.install().fetcher().fetch(std::move(order), job_.stop(), [&](uint64_t bytes) {
-    received = bytes;
-    if (!step_.empty()) job_.progress(step_, std::min(step_done_ + bytes, step_total_), step_total_);
-  });
+  job_.install().fetcher().fetch(std::move(order), job_.stop(),
+                                 [&](uint64_t bytes) { show_progress(received = bytes); });
   step_done_ += received;
 }
 
@@ -102,10 +117,11 @@ Cost ReleaseDownload::cost(const Pick& pick, Shelf* shelf) {
 
 void ReleaseDownload::announce(const std::string& action, uint64_t download, uint64_t disk, const std::string& folder) {
   const Release& release = release_->release();
-  job_.tell(fmt::format("{} {} {}: {} to download, {} of disk space.", action, release.name, release.version,
-                        format_size(download), format_size(disk)));
+  const bool carried = job_.carried() != nullptr;
+  job_.tell(fmt::format("{} {} {}: {} to {}, {} of disk space.", action, release.name, release.version,
+                        format_size(download), carried ? "unpack" : "download", format_size(disk)));
   require_space(folder.empty() ? job_.install().paths().root() : folder, disk);
-  std::tie(step_, step_done_, step_total_) = std::tuple("Downloading", 0, download);
+  std::tie(step_, step_done_, step_total_) = std::tuple(carried ? "Unpacking" : "Downloading", 0, download);
 }
 
 void ReleaseDownload::fetch_chunks(std::vector<LocatedChunk> chunks, Rank rank, Shelf* shelf) {

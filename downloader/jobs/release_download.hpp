@@ -43,6 +43,8 @@ class ReleaseDownload final : public ReleaseSteps {
   void check_stop() const override { job_.check_stop(); }
 
   void run(Order order);
+  void unpack(const Order& order, const InstallerFile& file);
+  void show_progress(uint64_t more) const;
 
   Job& job_;
   std::shared_ptr<OpenRelease> release_;

@@ -5,6 +5,8 @@
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/notes.hpp"
+#include "downloader/jobs/objects.hpp"
+#include "downloader/jobs/self_update.hpp"
 #include "downloader/jobs/switch_release.hpp"
 #include "downloader/upkeep/reclaim.hpp"
 
@@ -71,6 +73,19 @@ Channel fetch_for_key(Job& job, const Origin& origin, const std::string& name, T
        job.install().paths().root());
 }
 
+// Whether gc has removed a release of which something is still missing, as happens to an old installer's.
+bool is_stranded(Job& job, const InstalledRelease& release) {
+  if (job.install().state().mode == InstallMode::plain) return false;
+  try {
+    get_object(job, job.install().origin(), layout_object(release.ref), Copy::any, kCheckBeforePlay, [](auto&&...) {});
+    return false;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::not_found) return false;
+  }
+  const Install::Completion counted = count_present(job.install(), *job.install().open(release.ref.layout), Depth::all);
+  return counted.present < counted.size;
+}
+
 // Returns whether the server can be reached. What is installed plays in any case.
 bool look_for_update(Job& job) {
   Install& install = job.install();
@@ -82,7 +97,9 @@ bool look_for_update(Job& job) {
     const InstallState state = install.state();
     const bool required = state.update_required(*state.current);
     const bool repacked = !state.update_available(*state.current) && state.live != state.current->ref;
-    if (job.arguments().value("update", false) || repacked || (required && !state.held)) {
+    const bool stranded = state.update_available(*state.current) && !state.held && is_stranded(job, *state.current);
+    if (stranded) job.tell(fmt::format("The rest of version {} is no longer on the server.", version));
+    if (job.arguments().value("update", false) || repacked || stranded || (required && !state.held)) {
       if (required) job.tell(fmt::format("Version {} is a required update.", state.live->version));
       follow(job, channel, Depth::boot);
     } else if (required) {
@@ -147,7 +164,14 @@ Json update_job(Job& job) {
     job.tell(fmt::format("Could not check for a newer release: {}.", error.what()));
     return outcome(job.install(), {}, job.install().downloads().figures().downloaded);
   }
-  return follow(job, *channel, depth_argument(job));
+  Json followed = follow(job, *channel, depth_argument(job));
+  try {
+    fetch_programs(job, kCommandRank.urgency);
+  } catch (const Error& error) {  // the game is updated all the same
+    job.check_stop();
+    job.tell(fmt::format("Could not update the launcher: {}.", error.what()));
+  }
+  return followed;
 }
 
 Json check_job(Job& job) {

@@ -5,20 +5,10 @@
 #include "core/os/file.hpp"
 #include "ipc/daemon.hpp"
 #include "launcher/actions/reports.hpp"
+#include "launcher/setup/scratch.hpp"
 
 namespace sprout::launcher {
 namespace {
-
-void undo_empty_install(const InstallPaths& paths, bool made_root) {
-  if (os::info(paths.state())) return;
-  {
-    const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
-    if (!ipc::take_daemon_lock(lock)) return;
-    remove_tree(paths.own());
-  }
-  os::remove_folder(paths.own());  // on Windows the open lock may have kept it
-  if (made_root) os::remove_folder(paths.root());
-}
 
 Json install_job(const InstallRequest& request) {
   Json job = {{"job", "install"},
@@ -35,6 +25,18 @@ Json install_job(const InstallRequest& request) {
 }
 
 }  // namespace
+
+void undo_empty_install(const InstallPaths& paths, bool made_root) {
+  if (os::info(paths.state())) return;
+  {
+    const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
+    if (!ipc::take_daemon_lock(lock)) return;
+    setup::discard_programs(paths);
+    remove_tree(paths.own());
+  }
+  os::remove_folder(paths.own());  // on Windows the open lock may have kept it
+  if (made_root) os::remove_folder(paths.root());
+}
 
 Json install(const InstallPaths& paths, const InstallRequest& request, Audience& audience) {
   const bool made_root = !os::info(paths.root());

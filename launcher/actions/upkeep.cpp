@@ -3,6 +3,8 @@
 #include "core/files.hpp"
 #include "core/install/pinned_release.hpp"
 #include "ipc/daemon.hpp"
+#include "launcher/setup/menu.hpp"
+#include "launcher/setup/scratch.hpp"
 
 namespace sprout::launcher {
 namespace {
@@ -13,6 +15,8 @@ void remove_own_folder(const InstallPaths& paths) {
     const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
     if (!ipc::take_daemon_lock(lock))
       fail(Fault::busy, "{} is in use; run 'sprout stop', and then this again", paths.root());
+    setup::remove_from_menu(paths);
+    setup::discard_programs(paths);
     for (const std::string& name : os::list(paths.own())) {
       const std::string path = paths.own(name);
       if (path != paths.state() && path != paths.daemon_lock()) remove_tree(path);

@@ -14,6 +14,7 @@ void add_notes(cli::Program& program);
 void add_play(cli::Program& program);
 void add_rollback(cli::Program& program);
 void add_servers(cli::Program& program);
+void add_setup(cli::Program& program);
 void add_status(cli::Program& program);
 void add_stop(cli::Program& program);
 void add_top(cli::Program& program);

@@ -1,3 +1,4 @@
+#include "core/crypto/certificates.hpp"
 #include "core/crypto/signing.hpp"
 #include "core/files.hpp"
 #include "core/os/file.hpp"
@@ -50,12 +51,6 @@ cli::Result describe(const Json& outcome, std::string_view verb) {
           fmt::format("{} {} ({} downloaded). {}", verb, release, format_size(downloaded),
                       outcome.at("complete").get<bool>() ? "It is complete."
                                                          : "It is ready to play; the rest arrives as you do.")};
-}
-
-std::string load_certificates(const std::string& path) {
-  std::string text = read_file(path);
-  if (text.find("BEGIN CERTIFICATE") == std::string::npos) fail(Fault::invalid, "{} holds no PEM certificate", path);
-  return text;
 }
 
 std::vector<std::string> login_command(const InstallArguments& arguments) {

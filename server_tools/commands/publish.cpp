@@ -113,7 +113,7 @@ cli::Result run(const Arguments& arguments) {
   PublishOptions options = arguments.options;
   options.channel = arguments.no_channel ? std::nullopt : std::optional(arguments.channel);
   options.update = arguments.required ? Update::required : Update::optional;
-  if (arguments.effort != "normal") options.effort = arguments.effort == "fast" ? Effort::fast : Effort::max;
+  options.effort = parse_effort(arguments.effort);
   Notices notices(cli::tell);
   std::vector<deltas::UpdateCost> costs;
   options.make_patches = [&](const PatchJob& job) { return deltas::make_patches(job, notices, costs); };

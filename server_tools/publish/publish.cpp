@@ -4,6 +4,7 @@
 #include "core/crypto/sha256.hpp"
 #include "core/parallel.hpp"
 #include "core/path.hpp"
+#include "server_tools/publish/branding.hpp"
 #include "server_tools/publish/cut_files.hpp"
 #include "server_tools/publish/dictionary.hpp"
 #include "server_tools/publish/pack_order.hpp"
@@ -61,6 +62,7 @@ class Publisher {
         key_(key),
         notices_(notices),
         config_(config_for(options, notices)),
+        branding_(branding_of(config_)),
         events_(load_traces(options.traces)),
         build_(scan_build(options.build, config_,
                           {options.config_file, options.key_file, repo.folder(), options.follow_links, options.traces},
@@ -130,8 +132,9 @@ class Publisher {
     train_dictionary(table_);
 
     const uint64_t documents = kChannelSize + release_text_.size() + kLayoutSize + kPatchRefSize * patch_bases().size();
-    const BootChoice choice{build_, manifest, config_.boot_budget - std::min(config_.boot_budget, kProgramsAllowance),
-                            documents, traced.has_value()};
+    const uint64_t kept = kProgramsAllowance + room_for_branding(branding_);
+    const BootChoice choice{build_, manifest, config_.boot_budget - std::min(config_.boot_budget, kept), documents,
+                            traced.has_value()};
     std::vector<BootPiece> boot = choose_boot_set(choice, boot_candidates(build_, config_, traced), table_);
     establish_repo_id(repo_);
     write_packs(build_, boot, traced, history_, table_, packs_);
@@ -150,7 +153,9 @@ class Publisher {
                   .traced = !options_.traces.empty(),
                   .trees_in_boot_set = staging.trees_whole,
                   .boot_size = staging.page_size + staging.chunk_size,
-                  .full_size = result_.stored.release.manifest.wire_size + staging.index.root().wire_size};
+                  .full_size = result_.stored.release.manifest.wire_size + staging.index.root().wire_size,
+                  .boot_budget = config_.boot_budget,
+                  .branding = branding_.empty() ? std::nullopt : std::optional(sha256(branding_))};
     for (const StoredRelease& each : history_.releases()) {
       layout.created = std::max(layout.created, each.layout.created + 1);  // this machine's clock may be behind
     }
@@ -209,6 +214,7 @@ class Publisher {
     });
     if (!repo_.write_once(release_object(options_.version), release_text_)) repo_has_release();
     StoredRelease& stored = result_.stored;
+    if (stored.layout.branding) repo_.write_once(branding_object(*stored.layout.branding), branding_);
     const Bytes layout_text = encode(stored.layout);
     stored.ref = {options_.version, stored.layout.release, sha256(layout_text)};
     repo_.write_once(layout_object(stored.ref), layout_text);
@@ -226,6 +232,7 @@ class Publisher {
   const SigningKey& key_;
   Notices& notices_;
   Config config_;
+  Bytes branding_;
   std::vector<TraceEvent> events_;
   Build build_;
   History history_;

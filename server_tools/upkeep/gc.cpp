@@ -54,6 +54,9 @@ class Planner {
     const std::vector<ListedLayout> layouts = list_layouts(repo_);
     ObjectNames needed = wanted_layouts(layouts, on_step);
     needed.insert(claimed.begin(), claimed.end());
+    for (const Channel& channel : read_channels(repo_)) {
+      for (const auto& [platform, programs] : channel.programs) needed.insert(pack_object(programs.pack));
+    }
     Plan plan;
     Progress progress("Reading releases", layouts.size(), Progress::Unit::items);
     for (const ListedLayout& layout : layouts) {

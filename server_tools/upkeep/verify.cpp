@@ -40,6 +40,13 @@ void check_channel(const Repo& repo, const std::string& name, const VerifyOption
   for (const Offer* offer : offers(channel)) {
     if (offer->notes) check_named(repo, notes_object(offer->version, *offer->notes), *offer->notes);
   }
+  for (const auto& [platform, programs] : channel.programs) {
+    const std::string pack = pack_object(programs.pack);
+    if (repo.size_of(pack) == programs.size &&
+        (options.quick || sha256(repo.read_range(pack, {0, programs.size})) == programs.hash))
+      continue;
+    fail(Fault::corrupt, "{} is missing or damaged; delete it, and run 'sprout-ops programs' for {}", pack, platform);
+  }
   if (const int64_t left = channel.expires - unix_time(); left < std::min(kWarningSeconds, channel.lifetime / 4)) {
     (left < 0 ? findings.problems : findings.warnings)
         .push_back(fmt::format("the channel '{}' {} on {}; run 'sprout-ops renew'", name,

@@ -8,13 +8,13 @@
 #include "core/path.hpp"
 #include "vfs/mount/mountpoint_posix.hpp"
 #include "vfs/mount/operations_posix.hpp"
+#include "vfs/mount/problem.hpp"
 #include "vfs/mount/workers_posix.hpp"
 
 namespace sprout::vfs {
 namespace {
 
-constexpr std::string_view kRemedy =
-    "install the fuse3 package (a container also needs /dev/fuse), or install this game with 'sprout install --plain'";
+constexpr std::string_view kPlainRemedy = "install this game with 'sprout install --plain', or its installer's --plain";
 
 // A forked child that waits for the mount in exec must not hold the device: were the launcher then killed, the child
 // would keep the mount alive, and wait for it for ever.
@@ -36,17 +36,16 @@ void end_session(fuse_session* session) {
 using Connection = std::unique_ptr<fuse_session, decltype(&end_session)>;
 
 Connection connect(Served& served, const std::string& mountpoint) {
-  if (::access("/dev/fuse", R_OK | W_OK) != 0) {
-    fail(Fault::io, "this game needs FUSE, but /dev/fuse cannot be used ({}); {}",
-         std::generic_category().message(errno), kRemedy);
-  }
+  if (const std::string problem = mount_problem(); !problem.empty())
+    fail(Fault::io, "{}, or {}", problem, kPlainRemedy);
   fuse_args arguments{};
   fuse_opt_add_arg(&arguments, "sprout");
   fuse_opt_add_arg(&arguments, "-ofsname=sprout,subtype=sprout,default_permissions,noatime");
   Connection session(fuse_session_new(&arguments, &operations(), sizeof(fuse_lowlevel_ops), &served), &end_session);
   fuse_opt_free_args(&arguments);
   if (!session || fuse_session_mount(session.get(), mountpoint.c_str()) != 0) {
-    fail(Fault::io, "FUSE refused to mount {}; {}", mountpoint, kRemedy);
+    fail(Fault::io, "FUSE refused to mount {}; check that the fuse3 package is installed, or {}", mountpoint,
+         kPlainRemedy);
   }
   close_in_children(fuse_session_fd(session.get()));
   return session;

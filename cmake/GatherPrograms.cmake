@@ -1,0 +1,38 @@
+# Run with -P. Fills the folder OUT with what an installer carries: the PROGRAMS, stripped, and on Linux the libraries
+# that they need and a player's system may lack. Each comes from the first of the LIBRARY_FOLDERS that has it.
+cmake_minimum_required(VERSION 3.25)
+
+# Every Linux system has the first ones, as its package manager needs them. The rest must match the desktop's own.
+set(system_libraries "^(ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z|zstd|lzma|[a-z]*san|X[a-zA-Z0-9]*|fontconfig|freetype|png16)\\.so)")
+
+function(gather file name)
+  file(REAL_PATH ${file} file)
+  if(STRIP)
+    execute_process(COMMAND ${STRIP} -o ${OUT}/${name} ${file} COMMAND_ERROR_IS_FATAL ANY)
+  else()
+    file(COPY_FILE ${file} ${OUT}/${name})
+  endif()
+  if(NOT PLATFORM STREQUAL linux)
+    return()
+  endif()
+  execute_process(COMMAND ${READELF} -d ${file} OUTPUT_VARIABLE needs COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "NEEDED[^\n]*\\[[^]]+\\]" needs "${needs}")
+  list(TRANSFORM needs REPLACE ".*\\[(.*)\\]" "\\1")
+  list(FILTER needs EXCLUDE REGEX ${system_libraries})
+  foreach(need IN LISTS needs)
+    if(NOT EXISTS ${OUT}/${need})
+      unset(library)
+      find_file(library ${need} PATHS ${LIBRARY_FOLDERS} NO_DEFAULT_PATH NO_CACHE REQUIRED)
+      gather(${library} ${need})
+    endif()
+  endforeach()
+endfunction()
+
+set(ENV{LC_ALL} C)
+file(REMOVE_RECURSE ${OUT})
+file(MAKE_DIRECTORY ${OUT})
+foreach(program IN LISTS PROGRAMS)
+  cmake_path(GET program FILENAME name)
+  gather(${program} ${name})
+endforeach()
+file(TOUCH ${OUT}/.gathered)

@@ -1,0 +1,10 @@
+// The parts of fmt that are otherwise taken from its shared library.
+#include <fmt/format-inl.h>
+
+namespace fmt::detail {
+
+template thousands_sep_result<char> thousands_sep_impl(locale_ref);
+template char decimal_point_impl(locale_ref);
+template void vformat_to(buffer<char>&, string_view, basic_format_args<format_context>, locale_ref);
+
+}  // namespace fmt::detail
