@@ -66,6 +66,7 @@ std::string read_notes_file(const std::string& path) {
     if (bytes.compare(i, 2, "\r\n") != 0) text += bytes[i] == '\r' ? '\n' : bytes[i];
   }
   text.erase(text.find_last_not_of(" \t\n") + 1);
+  if (text.empty()) fail(Fault::invalid, "the notes in {} are empty; write some, or leave out --notes", path);
   return text;
 }
 

@@ -156,8 +156,9 @@ def test_notes_follow_their_version_and_are_kept_offline(world):
     kept = json.loads(world.sprout("notes", world.game, "--json").stdout)["notes"]
     assert kept == [{"version": "2", "text": "Fixes"}, {"version": "1", "text": "Faster karts\n<b>Caf\u00e9</b> \x1b[31mtrack"}]
     assert b"\x1b" not in world.sprout("notes", world.game).stdout
-    notes.write_text("Fixes", encoding="utf-16")
-    assert "UTF-8" in change(world, "promote", "2", "--notes", notes, ok=False).stderr
+    for content, cause in [("Fixes".encode("utf-16"), "UTF-8"), (b"\r\n", "empty")]:
+        notes.write_bytes(content)
+        assert cause in change(world, "promote", "2", "--notes", notes, ok=False).stderr
 
 
 def test_altered_notes_are_not_kept_and_stop_nothing(world):
