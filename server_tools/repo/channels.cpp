@@ -69,7 +69,10 @@ bool replace_channel(Repo& repo, const std::optional<Bytes>& before, Channel& ch
   // Its writer may have been killed before it did this.
   if (before) add_to_history(repo, channel.name, *before);
   if (!repo.swap(channel_object(channel.name), before, object)) return false;
-  add_to_history(repo, channel.name, object);
+  try {
+    add_to_history(repo, channel.name, object);
+  } catch (const Error&) {  // the change is made, so it must not be reported as failed; the next one records it
+  }
   return true;
 }
 
