@@ -55,7 +55,7 @@ class InstallerMaker {
     read_channel(repo_, options_.channel);  // which names the channels that exist, if this is none
     envelope_ = read_whole(repo_, channel_object(options_.channel));
     signed_ = open_signed(envelope_, options_.channel, repo_.address());
-    if (options_.key && *options_.key != signed_.root) {
+    if (options_.key && *options_.key != signed_.root && *options_.key != signed_.first_root) {
       fail(Fault::untrusted, "the channel '{}' does not descend from the key that --trust names", options_.channel);
     }
     const Channel& channel = signed_.channel;

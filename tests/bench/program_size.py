@@ -1,43 +1,17 @@
-"""What a player downloads before the game: Sprout's programs, and the libraries that a minimal Debian lacks."""
+"""What a player downloads before the game: Sprout's programs, and the libraries that they carry."""
 
-import re
+import json
 import subprocess
 from pathlib import Path
 
-from bench.harness import BIN, call
+from bench.harness import Bench, sprout_ops
 
 
-def minimal_system() -> set[str]:
-    """The required packages and apt, with all that they depend on: what `debootstrap --variant=minbase` installs."""
-    depends, pending = {}, ["apt"]
-    for line in call("dpkg-query", "-Wf", "${Package}\t${Priority}\t${Pre-Depends},${Depends}\n").splitlines():
-        name, priority, relations = line.split("\t")
-        depends[name] = re.findall(r"(?:^|,) ?([a-z0-9.+-]+)", relations)
-        if priority == "required":
-            pending.append(name)
-    found: set[str] = set()
-    while pending:
-        name = pending.pop()
-        if name in depends and name not in found:
-            found.add(name)
-            pending += depends[name]
-    return found
-
-
-def programs() -> list[Path]:
-    return sorted({(BIN / name).resolve() for name in ("sprout", "sproutd")})
-
-
-def missing_libraries() -> list[Path]:
-    linked = {Path(path).resolve() for path in re.findall(r"=> (/\S+)", call("ldd", *programs()))}
-    present = {Path(line).name for line in call("dpkg-query", "-L", *_native(minimal_system())).splitlines()}
-    return sorted(library for library in linked if library.name not in present)
-
-
-def _native(packages: set[str]) -> list[str]:
-    architecture = call("dpkg", "--print-architecture").strip()
-    listed = call("dpkg-query", "-Wf", "${Package}:${Architecture}\n", *packages).split()
-    return [name for name in listed if name.endswith(f":{architecture}")]
+def in_installer(bench: Bench, repo: Path) -> int:
+    """As a Linux installer holds them."""
+    options = ["--url", "http://127.0.0.1", "--stub", "--json"]
+    made = sprout_ops("installer", "--repo", repo, "--out", bench.folder() / "stub", *options)
+    return int(json.loads(made)["programs_size"])
 
 
 def compressed_size(files: list[Path]) -> int:

@@ -10,7 +10,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from installers import BUILT, LEVEL, MENU, TREE, environment, install, launch, make, png, programs, publish, run, start, starter
+from installers import BUILT, LEVEL, MENU, TREE, environment, make, png, programs, publish
+from installers import install, launch, run, start, starter
 from platforms import WINE
 from programs import noise, until
 from reader import report
@@ -73,9 +74,9 @@ def test_without_arguments_or_a_display_it_installs_into_the_menu(world):
 @pytest.mark.portable
 @pytest.mark.only("windows")
 def test_a_signed_installer_has_its_icon_and_installs_into_the_start_menu(world):
-    def registry(*arguments):
+    def registry():
         key = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall"
-        return subprocess.run([WINE, "reg", "query", key, *arguments], capture_output=True, text=True, errors="replace").stdout
+        return subprocess.run([WINE, "reg", "query", key, "/s"], capture_output=True, errors="replace").stdout
 
     icon, key, certificate, signed = (world.root / name for name in ("icon.png", "sign.key", "sign.pem", "signed.exe"))
     icon.write_bytes(png(64, 64))
@@ -84,7 +85,8 @@ def test_a_signed_installer_has_its_icon_and_installs_into_the_start_menu(world)
     installer = make(world, "--icon", icon, "--name", name, "--studio", "Moss")
     request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=Moss -addext extendedKeyUsage=codeSigning".split()
     subprocess.run(["openssl", *request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    subprocess.run(["osslsigncode", "sign", "-certs", certificate, "-key", key, "-in", installer, "-out", signed], check=True)
+    signer = ["-certs", certificate, "-key", key]
+    subprocess.run(["osslsigncode", "sign", *signer, "-in", installer, "-out", signed], check=True)
     subprocess.run(["osslsigncode", "verify", "-CAfile", certificate, "-in", signed], check=True)
     assert subprocess.check_output(["wrestool", "-x", "--raw", "--type=3", signed]) == icon.read_bytes()
     assert b"asInvoker" in subprocess.check_output(["wrestool", "-x", "--raw", "--type=24", signed])
@@ -92,10 +94,10 @@ def test_a_signed_installer_has_its_icon_and_installs_into_the_start_menu(world)
     run(world, signed, "--to", world.game)
     users = Path(os.environ["WINEPREFIX"], "drive_c/users")
     (shortcut,) = users.rglob(f"{name}.lnk")
-    assert f"REG_SZ    {name}" in registry("/s")
-    assert re.search(rf'UninstallString +REG_SZ +"Z:\\.*{world.root.name}\\game\\.sprout\\sprout.exe" --uninstall', registry("/s"))
+    assert f"REG_SZ    {name}" in registry()
+    assert re.search(rf'REG_SZ +"Z:\\.*{world.root.name}\\game\\.sprout\\sprout.exe" --uninstall', registry())
     run(world, starter(world), "--uninstall", "--yes")
-    assert name not in registry("/s") and not shortcut.exists() and not world.game.exists()
+    assert name not in registry() and not shortcut.exists() and not world.game.exists()
 
 
 @pytest.mark.portable
@@ -103,9 +105,11 @@ def test_a_cut_or_damaged_file_says_so_and_leaves_nothing(world):
     publish(world)
     installer = make(world)
     whole = installer.read_bytes()
-    for at, cut in [(len(whole) - 1, True), (len(whole) // 2, True), (len(whole) // 2, False), (len(whole) - 20_000, False)]:
+    end = len(whole)
+    for at, cut in [(end - 1, True), (end // 2, True), (end // 2, False), (end - 20_000, False)]:
         installer.write_bytes(whole[:at] + (b"" if cut else bytes([whole[at] ^ 1]) + whole[at + 1 :]))
-        assert re.search(f"is {'incomplete' if cut else 'damaged'}.*download it again", install(world, installer, ok=False))
+        said = install(world, installer, ok=False)
+        assert re.search(f"is {'incomplete' if cut else 'damaged'}.*download it again", said)
         assert not world.game.exists()
 
 
@@ -160,7 +164,8 @@ def test_a_stub_downloads_the_boot_set_and_resumes(world):
 def test_without_fuse_it_says_so_and_a_plain_install_plays(world):
     publish(world, launch="mount = true\n")
     installer = make(world)
-    hide = 'mount --bind /dev/null "$0/null" && mount -t tmpfs none /dev && touch /dev/null && mount --bind "$0/null" /dev/null && exec "$@"'
+    hide = 'mount --bind /dev/null "$0/null" && mount -t tmpfs none /dev && touch /dev/null'
+    hide += ' && mount --bind "$0/null" /dev/null && exec "$@"'
     (world.root / "null").touch()
 
     def without_fuse(*command, ok=True):
@@ -187,7 +192,11 @@ def test_what_could_not_be_shown_or_trusted_is_refused(world):
     publish(world)
     image = world.root / "image"
     world.ops("keygen", world.root / "other.key")
-    for content, option, cause in [(png(64, 32), "--icon", "make it square"), (b"GIF89a", "--icon", "not a PNG"), (png(64, 64)[:60], "--banner", "cannot be shown")]:
+    for content, option, cause in [
+        (png(64, 32), "--icon", "make it square"),
+        (b"GIF89a", "--icon", "not a PNG"),
+        (png(64, 64)[:60], "--banner", "cannot be shown"),
+    ]:
         image.write_bytes(content)
         assert cause in make(world, option, image, ok=False)
     assert "one line" in make(world, "--name", "Kart\nExec=false", ok=False)

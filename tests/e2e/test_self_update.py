@@ -1,16 +1,16 @@
 """An install's own programs follow the signed channel."""
 
-import json
-import subprocess
-import threading
+from subprocess import PIPE
 
 import pytest
-from installers import LEVEL, MENU, install, launch, make, programs, programs_in_use, publish, release_programs, run, start, starter
+from installers import MENU, make, programs, programs_in_use, publish, release_programs
+from installers import install, launch, run, start, starter
 from platforms import PLAYER
-from programs import until
 from reader import report
 
 NOTE = "The launcher updates itself"
+# With a small pipe, the game runs until what it prints is read.
+LONG_READ = ["--", "read", *["menu.txt"] * 800]
 
 
 def installed(world, **changed):
@@ -24,24 +24,16 @@ def sets(world):
     return [path for path in (world.game / ".sprout/programs").iterdir() if path.is_dir()]
 
 
-def is_programs(world, exchange):
-    channel = json.loads((world.repo / "channels/live").read_text().split("\n", 2)[2])
-    return channel["programs"][PLAYER.name]["pack"] in exchange.path
-
-
 @pytest.mark.portable
 def test_new_programs_wait_for_the_running_game(world):
     installed(world)
+    launch(world, "config", "fill", "off")
     release_programs(world, programs(world, "new"))
-    go_on = threading.Event()
-    world.origin.tamper = lambda exchange: exchange.is_pack and not is_programs(world, exchange) and go_on.wait(60)
-    game = start(world, starter(world), "play", world.game, "--", "read", "level.bin")
-    assert game.stdout.readline().strip() == "64-bit"
-    # Its read is under way, and background fill has yet to get the programs.
-    assert programs_in_use(world) == "old"
-    go_on.set()
-    assert report("level.bin", LEVEL) in game.communicate(timeout=60)[0]
-    launch(world, "update")
+    game = start(world, starter(world), "play", world.game, *LONG_READ, pipesize=4096)
+    assert game.stdout.read(6) == "64-bit"
+    assert NOTE in launch(world, "update")
+    assert programs_in_use(world) == "old" and game.poll() is None
+    assert game.stdout.read().count(report("menu.txt", MENU)) == 800 and game.wait() == 0
     assert programs_in_use(world) == "new"
     assert NOTE not in launch(world, "update")
 
@@ -59,6 +51,15 @@ def test_programs_that_do_not_start_are_refused_once(world, program):
     release_programs(world, programs(world, "mended"))
     launch(world, "update")
     assert programs_in_use(world) == "mended"
+
+
+def test_background_fill_gets_them_too(world):
+    installed(world)
+    release_programs(world, programs(world, "new"))
+    game = start(world, starter(world), "play", world.game, *LONG_READ, pipesize=4096, stderr=PIPE)
+    assert any(NOTE in line for line in game.stderr)
+    game.communicate()
+    assert programs_in_use(world) == "new"
 
 
 def test_a_window_that_crashes_as_it_opens_gives_way_to_the_one_before(world):

@@ -12,12 +12,11 @@ def run(bench: Bench) -> None:
     with nginx(game.repo, bench.folder()) as server:
         install = game.install(bench, server.url)
     replies = server.replies()
-    programs, libraries = program_size.programs(), program_size.missing_libraries()
-    own = program_size.compressed_size(programs + libraries)
+    own = program_size.in_installer(bench, game.repo)
 
     bench.figure("the build", sum(path.stat().st_size for path in game.build.rglob("*") if path.is_file()) / 1e6, "MB")
     bench.figure("sent by nginx", sum(replies) / 1e6, "MB")
-    bench.figure(f"sprout, sproutd and {len(libraries)} libraries, as xz", own / 1e6, "MB")
+    bench.figure("Sprout's programs, as an installer holds them", own / 1e6, "MB")
     bench.figure("first download", (sum(replies) + own) / 1e6, "MB", at_most=30)
     bench.figure("requests", len(replies), "", at_most=50)
 

@@ -22,6 +22,10 @@ def prepare() -> None:
     supertux()
     call(ROOT / "run", "windows")
     call("ninja", "-C", WINDOWS, "round_trip_bench")
+    prepare_wine()
+
+
+def prepare_wine() -> None:
     # Wine's server cannot serve processes in another namespace, so the benchmark must start its own.
     variables = call("bash", "-c", '. "$0" && use_wine && wineserver --wait && env -0', ROOT / "scripts/wine.sh")
     os.environ.update(re.findall(r"\b(WINE\w+|LC_ALL)=([^\0]*)", variables))

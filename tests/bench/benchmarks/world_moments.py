@@ -1,8 +1,7 @@
 """The reference game's first download, its time in the SDK, pacing over a border, and teleports."""
 
-from bench import meadow
+from bench import meadow, program_size
 from bench.harness import Bench
-from bench.program_size import compressed_size, missing_libraries, programs
 
 prepare = meadow.prepare
 
@@ -20,4 +19,5 @@ def run(bench: Bench) -> None:
         jumps = jumping.score()
         bench.check("the overview is there in every frame", jumps["frames_without_overview"] == 0)
         bench.figure("from a teleport to the last hole, worst", jumps["slowest_teleport"], "s", at_most=2)
-        bench.figure("the install, with Sprout's programs", (slow.installed_bytes + compressed_size(programs() + missing_libraries())) / 1e6, "MB", at_most=30)
+        first_download = slow.installed_bytes + program_size.in_installer(bench, game.repo)
+        bench.figure("the install, with Sprout's programs", first_download / 1e6, "MB", at_most=30)
