@@ -52,7 +52,10 @@ void History::search(const std::function<bool(const ReleaseReader&)>& visit) {
 }
 
 bool History::adopt(ChunkTable& table, std::span<const LocatedChunk> chunks) {
-  const auto is_gone = [&](const LocatedChunk& each) { return !packs_.contains(pack_object(each.location.pack)); };
+  const auto is_gone = [&](const LocatedChunk& each) {
+    const auto pack = packs_.find(pack_object(each.location.pack));
+    return pack == packs_.end() || pack->second < each.location.end();
+  };
   if (std::ranges::any_of(chunks, is_gone)) return false;
   // Only a chunk's own bytes tell which dictionary it needs, so all of its layout's are kept.
   if (!std::exchange(dictionaries_listed_, true)) {

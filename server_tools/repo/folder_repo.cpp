@@ -14,6 +14,7 @@ namespace {
 
 constexpr uint32_t kOpenFolder = 0755;
 constexpr int64_t kLongestWriteSeconds = 3600;
+constexpr int kMaxDepth = 3;  // of folders; it ends a loop of links
 
 void make_open_folder(const std::string& path) {
   make_folders(path);
@@ -30,10 +31,12 @@ void make_missing_folders(const std::string& path) {
 
 using FileVisitor = std::function<void(const std::string& object, const os::FileInfo&)>;
 
+// Links are followed, as reads follow them: gc must see every layout that a player can.
 void each_file(const std::string& root, const std::string& folder, const FileVisitor& visit) {
+  if (std::ranges::count(folder, '/') >= kMaxDepth) return;
   for (const std::string& name : os::list(join(root, folder))) {
     const std::string object = join(folder, name);
-    const std::optional<os::FileInfo> found = os::info(join(root, object));
+    const std::optional<os::FileInfo> found = os::info_of_target(join(root, object));
     if (found && found->kind == os::FileKind::file) visit(object, *found);
     if (found && found->kind == os::FileKind::folder && !name.starts_with('.')) each_file(root, object, visit);
   }

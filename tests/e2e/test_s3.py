@@ -79,9 +79,8 @@ def test_passing_failures_are_retried_and_a_lost_answer_changes_the_channel_once
     seen = set()
 
     def fail_at_first(request):
-        kind = (request.method, request.path.split("/")[3:4] or None)
-        if str(kind) not in seen:
-            seen.add(str(kind))
+        if (kind := (request.method, *request.path.split("/")[3:4])) not in seen:
+            seen.add(kind)
             request.lose_answer = request.method == "PUT"
             request.refuse = None if request.lose_answer else 503
 

@@ -28,7 +28,7 @@ def test_gc_keeps_what_was_live_in_the_last_90_days(world):
     assert ops_on_day(world, 189, "gc")["removed_versions"] == ["4"]
     assert ops_on_day(world, 191, "gc")["kept_versions"] == ["2", "3", "5"]
     world.ops("verify", "--repo", world.repo)
-    assert "choose one of 2, 3, 5" in world.ops("promote", "1", "--repo", world.repo, "--key", world.key, ok=False).stderr
+    assert "one of 2, 3, 5" in world.ops("promote", "1", "--repo", world.repo, "--key", world.key, ok=False).stderr
     world.install("--plain")
     assert snapshot(world.game) == snapshot(world.root / "build-2")
 
@@ -47,6 +47,14 @@ def test_gc_removes_old_drafts_and_a_layout_that_was_replaced_before_it_was_live
     assert [path.name for path in world.repo.glob("packs/.draft-*")] == [".draft-young"]
     assert not first.exists()
     world.ops("verify", "--repo", world.repo)
+
+
+def test_gc_sees_what_was_moved_behind_a_link(world):
+    world.publish("1", game(1))
+    world.publish("2", game(2))
+    for folder in (world.repo / "layouts/1", world.repo / "packs"):
+        folder.symlink_to(folder.rename(world.root / f"moved-{folder.name}"))
+    assert json.loads(world.ops("gc", "--repo", world.repo, "--json").stdout)["removed"] == []
 
 
 @pytest.mark.parametrize("command", ["gc", "verify"])
