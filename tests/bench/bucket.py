@@ -13,7 +13,7 @@ from pathlib import Path
 from bench.harness import ROOT, call, need, wait_until
 from bench.servers import free_port
 
-QUIET = {"MINIO_UPDATE": "off", "MINIO_CALLHOME_ENABLE": "off", "MINIO_BROWSER": "off", "MINIO_SCANNER_SPEED": "slowest"}
+QUIET = {"MINIO_UPDATE": "off", "MINIO_CALLHOME_ENABLE": "off", "MINIO_BROWSER": "off"}
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,9 @@ class S3Server:
         return name
 
     def is_ready(self) -> bool:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
-            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{self.url}/minio/health/cluster").close()
+            direct.open(f"{self.url}/minio/health/cluster").close()
         except OSError:
             return False
         return True

@@ -51,6 +51,7 @@ def package(suite: str, name: str) -> Path:
 
 @contextlib.contextmanager
 def running(*command: Word) -> Iterator["subprocess.Popen[str]"]:
+    RESULTS.mkdir(parents=True, exist_ok=True)
     with LOG.open("a") as log, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as process:
         try:
             yield process

@@ -46,7 +46,8 @@ class Ops:
         build.mkdir(parents=True, exist_ok=True)
         chance = random.Random(version)
         for number in range(FILES):
-            (build / str(number)).write_bytes(random.Random(f"{number} {chance.randrange(3)}").randbytes(self.file_size))
+            form = random.Random(f"{number} {chance.randrange(3)}")
+            (build / str(number)).write_bytes(form.randbytes(self.file_size))
         return ["publish", build, "--version", version, "--key", self.home / "racing.key", "--effort", "fast"]
 
     def collect(self) -> Any:

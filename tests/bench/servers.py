@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shutil
 import socket
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,12 +11,12 @@ from pathlib import Path
 from bench.harness import BIN, Word, running, wait_until
 
 NGINX_CONFIG = """
-daemon off; master_process off; pid nginx.pid; events {{}}
+daemon off; master_process off; pid nginx.pid; events {{ worker_connections 1000; }}
 http {{
   log_format counted '{{"bytes": $bytes_sent}}';
   access_log requests.log counted;
   client_body_temp_path .; fastcgi_temp_path .; proxy_temp_path .; scgi_temp_path .; uwsgi_temp_path .;
-  server {{ listen 127.0.0.1:{port}; root "{root}"; autoindex on; }}
+  {servers}
 }}
 """
 
@@ -50,11 +51,16 @@ def _serving(server: Server, *command: Word) -> Iterator[Server]:
         yield server
 
 
+def nginx_with(servers: str, server: Server) -> contextlib.AbstractContextManager[Server]:
+    """It runs in the folder of the server's log. Its sizes include the headers."""
+    (server.log.parent / "nginx.conf").write_text(NGINX_CONFIG.format(servers=servers))
+    program = shutil.which("nginx") or "/usr/sbin/nginx"
+    return _serving(server, program, "-p", server.log.parent, "-c", "nginx.conf", "-e", "errors.log")
+
+
 def nginx(root: Path, scratch: Path) -> contextlib.AbstractContextManager[Server]:
-    """Its sizes include the headers."""
     server = Server(free_port(), scratch / "requests.log")
-    (scratch / "nginx.conf").write_text(NGINX_CONFIG.format(port=server.port, root=root))
-    return _serving(server, "nginx", "-p", scratch, "-c", "nginx.conf", "-e", "errors.log")
+    return nginx_with(f'server {{ listen 127.0.0.1:{server.port}; root "{root}"; autoindex on; }}', server)
 
 
 def serve(repo: Path, scratch: Path, *options: str, port: int = 0) -> contextlib.AbstractContextManager[Server]:

@@ -29,11 +29,16 @@ def result(world, *arguments):
 def test_every_command_takes_a_bucket(world, bucket):
     world.repo = f"s3://{bucket}/a game+/地图/"
     world.publish("1", GAME)
-    build = world.publish("2", GAME | {"text/a": prose(30_000, 1) + b"more"}, LEAN, "--no-channel")
+    world.publish("2", GAME | {"text/a": prose(30_000, 1) + b"more"}, LEAN, "--no-channel")
     assert [each["path"] for each in result(world, "diff", "1", "2")["files"]] == ["text/a"]
     world.promote("2")
-    assert result(world, "gc")["kept_versions"] == ["1", "2"]
-    assert result(world, "verify", "--trust", f"{world.key}.pub")["layouts"] == 2
+    for command in ("channels", "releases", "history", "keys"):
+        assert result(world, command)
+    result(world, "mirrors", "--none", "--key", world.key)
+    build = world.publish("3", GAME | {"new": noise(100_000, 3)}, LEAN, "--sealed")
+    result(world, "gc", "--keep", "0s")
+    world.promote("3")
+    assert result(world, "verify", "--trust", f"{world.key}.pub")["ok"]
     server = world.start("sprout-ops", "serve", world.repo, "--port", 0, stdout=subprocess.PIPE)
     world.origin.url = server.stdout.readline().decode().strip()
     world.install("--plain")

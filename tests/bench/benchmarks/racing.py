@@ -18,5 +18,6 @@ def run(bench: Bench) -> None:
             numbers = [number for each in range(rounds) for number in racing.race(ops, str(each))]
             expected = list(range(2, 2 + rounds * racing.PUBLISHERS))
             bench.check(f"{name}: {len(expected)} racing publishes each got the next number", numbers == expected)
-            bench.figure(f"{name}: of {kills} publishers, killed before their end", racing.kill_at_random(ops, kills), "")
+            killed = racing.kill_at_random(ops, kills)
+            bench.figure(f"{name}: of {kills} publishers, killed before their end", killed, "")
             bench.check(f"{name}: verify found no problem at any point", ops.run("verify")["ok"])
