@@ -49,7 +49,7 @@ TEST_F(Loader, ADrainKeepsToItsBytesButAlwaysGivesOne) {
 }
 
 TEST_F(Loader, ReadsOnAfterMuchWasLeftUndrained) {
-  folder_.write("large", Bytes(10'000'000, 'a'));
+  folder_.write("large", test::noise(10'000'000, 1));
   const sprout_load load{.path = "large", .on_loaded = [](void* sum, sprout_loaded* loaded) {
                            *static_cast<size_t*>(sum) += loaded->view.size;
                          }};

@@ -113,7 +113,7 @@ Picture paint_cell(int x, int y) {
   }
   Picture picture(kPixels, kPixels);
   for (int j = 0; j < kPixels; ++j) {
-    const auto row = colours.begin() + ptrdiff_t{j / kStep} * kPoints;
+    const auto row = colours.begin() + std::ptrdiff_t{j / kStep} * kPoints;
     std::vector<Colour> line(row, row + kPoints);
     for (int i = 0; i < kPoints; ++i) blend(line[i], row[i + kPoints], static_cast<float>(j % kStep) / kStep);
     for (int i = 0; i < kPixels; ++i) {
