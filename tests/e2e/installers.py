@@ -14,7 +14,7 @@ from programs import Program, noise, prose
 
 MENU = prose(200_000, 1)
 LEVEL = noise(300_000, 2)
-TREE = {"menu.txt": MENU, "level.bin": LEVEL}
+TREE = {"menu.txt": MENU, "level.bin": LEVEL, "tiny": b"tiny"}
 # Roomy, as the programs may be unoptimised.
 BUDGET = 'boot_budget = "90MB"\n'
 ON_DEMAND = '[[rule]]\nmatch = "level.bin"\npriority = "on-demand"\n'

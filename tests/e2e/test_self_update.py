@@ -3,14 +3,14 @@
 from subprocess import PIPE
 
 import pytest
-from installers import MENU, make, programs, programs_in_use, publish, release_programs
+from installers import MENU, TREE, make, programs, programs_in_use, publish, release_programs
 from installers import install, launch, run, start, starter
 from platforms import PLAYER
 from reader import report
 
 NOTE = "The launcher updates itself"
 # With a small pipe, the game runs until what it prints is read.
-LONG_READ = ["--", "read", *["menu.txt"] * 800]
+LONG_READ = ["--", "read", *["tiny"] * 2000]
 
 
 def installed(world, **changed):
@@ -33,7 +33,7 @@ def test_new_programs_wait_for_the_running_game(world):
     assert game.stdout.read(6) == "64-bit"
     assert NOTE in launch(world, "update")
     assert programs_in_use(world) == "old" and game.poll() is None
-    assert game.stdout.read().count(report("menu.txt", MENU)) == 800 and game.wait() == 0
+    assert game.stdout.read().count(report("tiny", TREE["tiny"])) == 2000 and game.wait() == 0
     assert programs_in_use(world) == "new"
     assert NOTE not in launch(world, "update")
 
