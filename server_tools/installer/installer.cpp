@@ -143,10 +143,11 @@ class InstallerMaker {
   void check_budget() const {
     if (made_.size <= made_.budget) return;
     const uint64_t boot_set = made_.size - made_.programs_size - made_.branding_size;
+    const uint64_t allowance = programs_allowance(options_.platform == "windows");
     const std::string remedy =
-        made_.programs_size > kProgramsAllowance
+        made_.programs_size > allowance
             ? fmt::format("publish keeps only {} for the programs, so use a release build of them and --effort normal",
-                          format_size(kProgramsAllowance))
+                          format_size(allowance))
             : "publish again with any images under [launcher], so that the boot set leaves room for them, or use "
               "--stub";
     fail(Fault::invalid,

@@ -10,8 +10,8 @@ void sort_largest_first(std::vector<BootFile>& files) {
 }
 
 // A larger budget may bring in the whole trees, which then take up to a tenth of it.
-double fitting_megabytes(const Layout& layout) {
-  const uint64_t size = kProgramsAllowance + layout.boot_size + (layout.trees_in_boot_set ? 0 : layout.boot_size / 9);
+double fitting_megabytes(const Layout& layout, uint64_t kept) {
+  const uint64_t size = kept + layout.boot_size + (layout.trees_in_boot_set ? 0 : layout.boot_size / 9);
   const uint64_t tenths = size / 100'000 + 1;
   return static_cast<double>(tenths) / 10;
 }
@@ -41,9 +41,10 @@ std::string describe_excess(const BootReport& report, const Layout& layout, uint
   std::string text = fmt::format(
       "the boot set needs {} and Sprout's programs {}, which is {} more than the boot_budget of {}; "
       "raise it to \"{:.1f}MB\"{}",
-      format_size(layout.boot_size), format_size(kProgramsAllowance),
-      format_size(layout.boot_size + kProgramsAllowance - boot_budget), format_size(boot_budget),
-      fitting_megabytes(layout), files.empty() ? "" : ", or shrink or give stand-ins to the largest files:");
+      format_size(layout.boot_size), format_size(report.kept),
+      format_size(layout.boot_size + report.kept - boot_budget), format_size(boot_budget),
+      fitting_megabytes(layout, report.kept),
+      files.empty() ? "" : ", or shrink or give stand-ins to the largest files:");
   for (size_t i = 0; i < std::min(files.size(), kNamed); ++i) {
     text += fmt::format("\n  {:>9}  {}", format_size(files[i].wire_size), files[i].path);
   }

@@ -18,7 +18,8 @@ struct BootGroup {
 
 // What is in the boot set, and why.
 struct BootReport {
-  uint64_t budget = 0;    // what boot_budget leaves after Sprout's own programs
+  uint64_t kept = 0;      // for Sprout's own programs, and the branding
+  uint64_t budget = 0;    // what boot_budget leaves after that
   uint64_t overhead = 0;  // documents, pages and dictionaries
   std::vector<BootGroup> groups;
 };

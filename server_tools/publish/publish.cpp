@@ -132,7 +132,8 @@ class Publisher {
     train_dictionary(table_);
 
     const uint64_t documents = kChannelSize + release_text_.size() + kLayoutSize + kPatchRefSize * patch_bases().size();
-    const uint64_t kept = kProgramsAllowance + room_for_branding(branding_);
+    const uint64_t kept =
+        programs_allowance(std::ranges::count(config_.platforms, "windows") != 0) + room_for_branding(branding_);
     const BootChoice choice{build_, manifest, config_.boot_budget - std::min(config_.boot_budget, kept), documents,
                             traced.has_value()};
     std::vector<BootPiece> boot = choose_boot_set(choice, boot_candidates(build_, config_, traced), table_);
@@ -142,7 +143,7 @@ class Publisher {
     manifest.store(packs_);
     staging.index.store(packs_);
     result_.stored.layout = describe_layout(staging);
-    result_.boot = {.budget = choice.budget, .groups = group_by_reason(build_, boot)};
+    result_.boot = {.kept = kept, .budget = choice.budget, .groups = group_by_reason(build_, boot)};
   }
 
   // Its sizes still lack the documents.
