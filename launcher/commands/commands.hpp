@@ -30,4 +30,11 @@ inline cli::Command& declare_folder(cli::Command& command, std::string& folder) 
   return command.text("DIR", folder, "The install's folder", cli::Need::required);
 }
 
+// Declares a command that takes nothing else.
+inline auto only_folder(const std::string& name) {
+  return [name](cli::Command& command, FolderArgument& arguments) {
+    declare_folder(command, arguments.folder).example("sprout " + name + " ~/Games/kart");
+  };
+}
+
 }  // namespace sprout::launcher

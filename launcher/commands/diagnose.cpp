@@ -42,7 +42,9 @@ void add_diagnose(cli::Program& program) {
   program.add<Arguments>(
       "diagnose", "Write one file for the game's support, with no secrets in it",
       [](cli::Command& command, Arguments& arguments) {
-        declare_folder(command, arguments.folder).text("--out", arguments.out, "The file to write");
+        declare_folder(command, arguments.folder)
+            .text("--out", arguments.out, "The file to write")
+            .example("sprout diagnose ~/Games/kart --out support.json");
       },
       &diagnose);
 }

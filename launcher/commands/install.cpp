@@ -115,13 +115,12 @@ void add_update(cli::Program& program) {
 }
 
 void add_rollback(cli::Program& program) {
-  program.add<FolderArgument>(
-      "rollback", "Return to the previous release, and stay there until the next update",
-      [](cli::Command& command, FolderArgument& arguments) { declare_folder(command, arguments.folder); },
-      [](const FolderArgument& arguments) {
-        return describe(resumable([&] { return roll_back(find_install(arguments.folder), terminal()); }),
-                        "Returned to");
-      });
+  program.add<FolderArgument>("rollback", "Return to the previous release, and stay there until the next update",
+                              only_folder("rollback"), [](const FolderArgument& arguments) {
+                                return describe(
+                                    resumable([&] { return roll_back(find_install(arguments.folder), terminal()); }),
+                                    "Returned to");
+                              });
 }
 
 }  // namespace sprout::launcher

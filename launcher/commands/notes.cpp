@@ -27,9 +27,8 @@ cli::Result notes(const FolderArgument& arguments) {
 }  // namespace
 
 void add_notes(cli::Program& program) {
-  program.add<FolderArgument>(
-      "notes", "Show the release notes, without using the network",
-      [](cli::Command& command, FolderArgument& arguments) { declare_folder(command, arguments.folder); }, &notes);
+  program.add<FolderArgument>("notes", "Show the release notes, without using the network", only_folder("notes"),
+                              &notes);
 }
 
 }  // namespace sprout::launcher

@@ -40,9 +40,8 @@ cli::Result servers(const FolderArgument& arguments) {
 }  // namespace
 
 void add_servers(cli::Program& program) {
-  program.add<FolderArgument>(
-      "servers", "Show the game's servers, with their status, ping and releases",
-      [](cli::Command& command, FolderArgument& arguments) { declare_folder(command, arguments.folder); }, &servers);
+  program.add<FolderArgument>("servers", "Show the game's servers, with their status, ping and releases",
+                              only_folder("servers"), &servers);
 }
 
 }  // namespace sprout::launcher

@@ -40,15 +40,14 @@ cli::Result stop(const FolderArgument& arguments) {
 }  // namespace
 
 void add_status(cli::Program& program) {
-  program.add<FolderArgument>(
-      "status", "Show what is installed, without using the network",
-      [](cli::Command& command, FolderArgument& arguments) { declare_folder(command, arguments.folder); }, &run_status);
+  program.add<FolderArgument>("status", "Show what is installed, without using the network", only_folder("status"),
+                              &run_status);
 }
 
 void add_stop(cli::Program& program) {
-  program.add<FolderArgument>(
-      "stop", "Stop the downloader and any 'sprout mount'; a running game still gets what it reads",
-      [](cli::Command& command, FolderArgument& arguments) { declare_folder(command, arguments.folder); }, &stop);
+  program.add<FolderArgument>("stop",
+                              "Stop the downloader and any 'sprout mount'; a running game still gets what it reads",
+                              only_folder("stop"), &stop);
 }
 
 }  // namespace sprout::launcher

@@ -57,16 +57,16 @@ cli::Result run_uninstall(const UninstallArguments& arguments) {
 }  // namespace
 
 void add_upkeep(cli::Program& program) {
-  const auto declare = [](cli::Command& command, FolderArgument& arguments) {
-    declare_folder(command, arguments.folder);
-  };
-  program.add<FolderArgument>("repair", "Check every installed byte, and download again what is damaged", declare,
-                              &run_repair);
-  program.add<FolderArgument>("clean", "Free the disk space that only older releases use", declare, &run_clean);
+  program.add<FolderArgument>("repair", "Check every installed byte, and download again what is damaged",
+                              only_folder("repair"), &run_repair);
+  program.add<FolderArgument>("clean", "Free the disk space that only older releases use", only_folder("clean"),
+                              &run_clean);
   program.add<UninstallArguments>(
       "uninstall", "Remove the game, and keep the player's own files",
       [](cli::Command& command, UninstallArguments& arguments) {
-        declare_folder(command, arguments.folder).flag("--yes", arguments.yes, "Do not ask first");
+        declare_folder(command, arguments.folder)
+            .flag("--yes", arguments.yes, "Do not ask first")
+            .example("sprout uninstall ~/Games/kart --yes");
       },
       &run_uninstall);
 }
