@@ -1,5 +1,7 @@
-/* A login program (docs/login.md). It prompts on standard error, and answers with one line on standard output. */
+/* A login program (docs/login.md). It prompts on standard error, and answers with one line on standard output.
+ * Under the launcher's window it asks for a form instead, and is run again with the answers as its input. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { kMaxField = 200 };
@@ -21,7 +23,10 @@ int main(void) {
   char name[kMaxField];
   char code[kMaxField];
   char ticket[2 * kMaxField];
-  if (!ask("Name (empty to cancel): ", name) || !ask("One-time code (try 1234): ", code)) {
+  const char* form = getenv("SPROUT_LOGIN_FORM");
+  if (form != NULL && strcmp(form, "new") == 0) {
+    puts("ask\ntext Name\nsecret One-time code (try 1234)");
+  } else if (!ask("Name (empty to cancel): ", name) || !ask("One-time code (try 1234): ", code)) {
     puts("cancelled");
   } else if (request_ticket(name, code, ticket, sizeof ticket)) {
     printf("ticket %s\n", ticket);

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/log/log.hpp"
 #include "core/printable.hpp"
+#include "launcher/play/login_form.hpp"
 
 // No message here quotes the program's output, other than a refusal's: it may hold the ticket.
 namespace sprout::launcher {
@@ -50,6 +51,29 @@ void check_ending(const os::Ending& ending, const Answer& answer, const std::sto
   if (ending.code != 0) fail(Fault::io, "the login program failed with code {}; try again", ending.code);
 }
 
+// Each returns the size of the output.
+size_t run_once(const os::Command& command, const os::SecretMemory& output, const std::stop_token& stop) {
+  os::Process program(command, os::Output::piped);
+  const std::stop_callback on_stop(stop, [&] { program.terminate(); });
+  const size_t size = program.read_output(output.bytes());
+  if (size > kMaxOutput) {
+    fail_protocol(fmt::format("wrote over {} bytes, where a ticket may have {}", kMaxOutput, ipc::kMaxTicketSize));
+  }
+  check_ending(program.wait(), read_answer({output.bytes().data(), size}), stop);
+  return size;
+}
+
+size_t run_with_forms(os::Command command, const os::SecretMemory& output, Audience& audience) {
+  const bool may_ask = audience.shows_forms() && command.input.empty();
+  command.environment[kFormVariable] = may_ask ? "new" : "";
+  for (std::optional<LoginForms> forms;; command.input = forms->answers()) {
+    const std::string_view said(output.bytes().data(), run_once(command, output, audience.stop()));
+    if (!may_ask || read_answer(said).word != "ask") return said.size();
+    (forms ? *forms : forms.emplace()).ask(said, audience);
+    command.environment[kFormVariable] = "filled";
+  }
+}
+
 void check_ticket(const Answer& answer) {
   if (answer.word.empty()) fail_protocol("ended without an answer");
   if (answer.word != "ticket") {
@@ -83,17 +107,10 @@ DownloadPass read_pass(std::string_view output) {
 
 DownloadPass log_in(const os::Command& command, ipc::HandOff& hand_off, Audience& audience) {
   audience.reached(PlayStep::login);
-  const std::stop_token stop = audience.stop();
   log_info("logging in with {}", command.arguments.front());
   const os::SecretMemory output(kMaxOutput + 1);
-  os::Process program(command, os::Output::piped);
-  const std::stop_callback on_stop(stop, [&] { program.terminate(); });
-  const size_t size = program.read_output(output.bytes());
-  if (size > kMaxOutput) {
-    fail_protocol(fmt::format("wrote over {} bytes, where a ticket may have {}", kMaxOutput, ipc::kMaxTicketSize));
-  }
+  const size_t size = run_with_forms(command, output, audience);
   const Answer answer = read_answer({output.bytes().data(), size});
-  check_ending(program.wait(), answer, stop);
   check_ticket(answer);
   hand_off.put_ticket(answer.text);
   return read_pass({output.bytes().data(), size});
