@@ -3,4 +3,5 @@ sprout_library(sprout_launcher FOLDERS . actions commands play setup support top
 sprout_program(sprout_command sprout_launcher)
 set_target_properties(sprout_command PROPERTIES OUTPUT_NAME sprout)
 add_dependencies(sprout_command sproutd)
+add_subdirectory(window)
 add_subdirectory(starter)

@@ -26,6 +26,7 @@ class Session {
   Json run(const Json& job, const std::stop_token& cancel);
   // Runs while the Session lives. `ended` is called if it ends by itself or by `sprout stop`.
   void start(const Json& job, std::function<void()> ended = {});
+  void with_gauges(const std::function<void(const ipc::Gauges&)>& read) { client_->with_gauges(read); }
 
  private:
   InstallPaths paths_;

@@ -8,6 +8,8 @@
 namespace sprout {
 
 void start_log(const std::string& folder, const std::string& program);
+// Closes the file, which Windows needs before its folder can be removed.
+void stop_log();
 
 enum class Severity { info, error };
 void write_log(Severity severity, std::string_view line);

@@ -68,6 +68,10 @@ void keep_filling(Job& job, const std::shared_ptr<OpenRelease>& playing) {
 // Filling may take hours, so it has a thread of its own, and starts afresh when the channel offers something else.
 Json background_job(Job& job) {
   const std::shared_ptr<OpenRelease> playing = job.install().open(job.arguments().at("layout").get<Hash>());
+  if (job.arguments().value("once", false)) {
+    fill_all(job, playing);
+    return {};
+  }
   const auto fill_beside = [&](const std::stop_token& stop) {
     Job filling = job.beside(stop);
     keep_filling(filling, playing);

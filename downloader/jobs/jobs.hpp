@@ -17,7 +17,7 @@ Json rollback_job(Job& job);
 Json prepare_job(Job& job);
 // A brief look at the channel, which refreshes the server list and changes no release.
 Json check_job(Job& job);
-// layout. Background fill and the watch for updates; runs until it is cancelled.
+// layout, once. Background fill and the watch for updates; runs until it is cancelled. With `once`, only the fill.
 Json background_job(Job& job);
 // layout, path, tag, priority.
 Json prefetch_job(Job& job);

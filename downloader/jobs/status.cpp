@@ -3,6 +3,18 @@
 #include "downloader/jobs/switch_release.hpp"
 
 namespace sprout::downloader {
+namespace {
+
+std::vector<std::string> tags_left_out(const Release& release, const Settings& settings) {
+  const Selection selection(release, settings);
+  std::vector<std::string> tags;
+  for (const auto& [tag, size] : release.tags) {
+    if (selection.leaves_out(tag)) tags.push_back(tag);
+  }
+  return tags;
+}
+
+}  // namespace
 
 Json status_job(Job& job) {
   Install& install = job.install();
@@ -23,6 +35,7 @@ Json status_job(Job& job) {
           {"present", counted.present},
           {"complete", current.complete},
           {"tags", release->release().tags},
+          {"left_out", tags_left_out(release->release(), load_settings(install.paths()))},
           {"update", update},
           {"live", state.live ? Json(state.live->version) : Json()},
           {"upcoming", state.upcoming ? Json(split_build_name(state.upcoming->version).version) : Json()},

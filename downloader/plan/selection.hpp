@@ -18,6 +18,8 @@ class Selection {
   Selection(const Release& release, const Settings& settings);
 
   bool includes(const Entry& entry, Depth depth) const;
+  // Whether a file with only this tag would be left out.
+  bool leaves_out(std::string_view tag) const { return !chosen_.contains(tag) && is_optional(tag); }
 
  private:
   bool is_optional(std::string_view tag) const;

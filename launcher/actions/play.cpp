@@ -66,6 +66,7 @@ os::Ending play_install(const InstallPaths& paths, const PlayRequest& request, A
     fail(Fault::invalid, "--config is for an unpublished build, but {} is an install", paths.root());
   start_log(paths.logs(), "sprout");
   Playable playable(paths, request.update, audience);
+  if (request.background) playable.start_background();
   const Release& release = playable.pinned().release();
   const Launch& launch = launch_here(release.launch, release.name);
   const Chain chain(launch, playable.session(), playable.pinned().ref(), request.server);

@@ -11,6 +11,7 @@ struct PlayRequest {
   std::string trace;    // the absolute path of one to record
   std::string config;   // of an unpublished build, if it lies elsewhere
   std::vector<std::string> game_arguments;
+  bool background = true;  // false for a caller that runs background fill itself
 };
 
 // Each takes the steps of docs/login.md, and returns when the game has ended. A request to stop is passed on to it.

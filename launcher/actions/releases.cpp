@@ -56,6 +56,15 @@ Json update(const InstallPaths& paths, const std::string& depth, bool ahead, Aud
   return Session(paths, audience).run({{"job", "update"}, {"depth", depth}, {"ahead", ahead}});
 }
 
+Json switch_channel(const InstallPaths& paths, const std::string& channel, Audience& audience) {
+  const InstallState state = load_state(paths);
+  const InstallRequest request{.url = state.url,
+                               .key = load_trust(paths).keys.at(0),
+                               .channel = channel,
+                               .plain = state.mode == InstallMode::plain};
+  return install(paths, request, audience);
+}
+
 Json roll_back(const InstallPaths& paths, Audience& audience) {
   return Session(paths, audience).run({{"job", "rollback"}});
 }

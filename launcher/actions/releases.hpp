@@ -23,6 +23,8 @@ Json install(const InstallPaths& paths, const InstallRequest& request, Audience&
 void undo_empty_install(const InstallPaths& paths, bool made_root);
 // `ahead` also downloads an announced release.
 Json update(const InstallPaths& paths, const std::string& depth, bool ahead, Audience& audience);
+// Follows another channel of the same repo, and moves to its release.
+Json switch_channel(const InstallPaths& paths, const std::string& channel, Audience& audience);
 Json roll_back(const InstallPaths& paths, Audience& audience);
 
 }  // namespace sprout::launcher

@@ -16,7 +16,8 @@ cli::Result mount(const Arguments& arguments) {
   std::stop_source stop = catch_interrupts();
   const InstallPaths paths = find_install(arguments.folder);
   start_log(paths.logs(), "sprout");
-  Playable playable(paths, false, terminal(), [&stop] { stop.request_stop(); });
+  Playable playable(paths, false, terminal());
+  playable.start_background([&stop] { stop.request_stop(); });
   const Mounted mounted = playable.mount(arguments.mountpoint, "");
   std::puts(mounted.folder.c_str());
   std::fflush(stdout);

@@ -47,11 +47,13 @@ Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions o
   return mounted;
 }
 
-Playable::Playable(const InstallPaths& paths, bool update, Audience& audience, std::function<void()> stopped)
+Playable::Playable(const InstallPaths& paths, bool update, Audience& audience)
     : session_(paths, audience),
       prepared_(prepare(update)),
       pinned_(paths, prepared_.at("release").at("layout").get<Hash>()),
-      play_mark_(mark_playing(paths, pinned_.ref().layout)) {
+      play_mark_(mark_playing(paths, pinned_.ref().layout)) {}
+
+void Playable::start_background(std::function<void()> stopped) {
   session_.start({{"job", "background"}, {"layout", pinned_.ref().layout}, {"checked", prepared_.at("online")}},
                  std::move(stopped));
 }

@@ -22,12 +22,13 @@ Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions o
 Mounted mount_install(const InstallPaths& paths, const Hash& layout, const std::string& mountpoint,
                       const std::string& trace, Audience& audience);
 
-// An install made ready for play: checked for updates, held on one release, and filling in the background.
+// An install made ready for play: checked for updates, and held on one release.
 class Playable {
  public:
-  // `stopped` is called on `sprout stop`.
-  Playable(const InstallPaths& paths, bool update, Audience& audience, std::function<void()> stopped = {});
+  Playable(const InstallPaths& paths, bool update, Audience& audience);
 
+  // Background fill, and the watch for updates. `stopped` is called on `sprout stop`.
+  void start_background(std::function<void()> stopped = {});
   Session& session() { return session_; }
   const PinnedRelease& pinned() const { return pinned_; }
   // At a folder of the install's own if `mountpoint` is empty.
