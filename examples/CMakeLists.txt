@@ -1,6 +1,3 @@
-add_executable(sample-game sample_game/main.cpp)
-target_link_libraries(sample-game PRIVATE Sprout::sprout)
-
 add_executable(sample-login login/main.c)
 
 if(SPROUT_PROGRAMS)
