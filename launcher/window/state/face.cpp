@@ -14,13 +14,8 @@ bool is_plain(const Model& model) {
   return model.offer && (model.offer->plain || !model.offer->mount_problem.empty());
 }
 
-double boot_share(const Model& model) {
-  if (model.installed) return std::min(model.installed->boot_share, 0.99);
-  return model.offer ? share(model.offer->disk, model.offer->full_disk) : 0;
-}
-
-// Kept from the ends, so that both stretches can be seen to move.
-double playable_mark(const Model& model) { return is_plain(model) ? 1 : std::clamp(boot_share(model), 0.15, 0.7); }
+// Each stretch of the bar has its own scale, as a boot set's true share would be too small to see it fill.
+double playable_mark(const Model& model) { return is_plain(model) ? 1 : 0.2; }
 
 std::string figures_of(const Transfer& transfer, const Texts& texts) {
   std::string text = texts("figures.part", format_size(transfer.done), format_size(transfer.total));
@@ -33,7 +28,7 @@ std::string figures_of(const Transfer& transfer, const Texts& texts) {
 void show_fill(Face& face, const Model& model, const Texts& texts) {
   const Installed& installed = *model.installed;
   const double mark = playable_mark(model);
-  const double boot = boot_share(model);
+  const double boot = std::min(installed.boot_share, 0.99);
   const double beyond = std::max(0.0, share(installed.present, installed.size) - boot) / (1 - boot);
   const bool filling = model.fill && !model.offline && model.paused == Task::none;
   face.meter = {installed.complete ? 1 : mark + (1 - mark) * beyond, mark,
@@ -125,6 +120,8 @@ Face ready(const Model& model, const Texts& texts) {
 Face at_rest(const Model& model, const Texts& texts) {
   if (model.paused == Task::install || model.paused == Task::update) {
     Face face{.main = {texts("button.resume"), Command::resume}, .headline = texts("state.paused")};
+    if (model.installed && model.installed->update != Update::required)
+      face.side = {texts("button.play"), Command::play};
     show_download(face, model, texts);
     return face;
   }

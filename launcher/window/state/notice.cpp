@@ -1,3 +1,4 @@
+#include <utility>
 #include "launcher/window/state/face.hpp"
 
 namespace sprout::launcher::window {
@@ -45,6 +46,11 @@ Notice problem_notice(const Problem& problem, const Model& model, const Texts& t
   Notice notice =
       make_notice(problem.task == Task::check ? Tone::warning : Tone::failure, texts(key_of(problem, model)));
   notice.detail = problem.detail;
+  // The studio's own reason is for the player.
+  if (const size_t colon = notice.detail.find(": ");
+      problem.step == PlayStep::login && problem.fault == Fault::untrusted && colon != std::string::npos) {
+    notice.advice = std::exchange(notice.detail, {}).substr(colon + 2);
+  }
   if (!model.installed) return notice;  // the main button tries again, with the folder as it is then
   if (problem.task <= Task::fill) notice.first = {texts("button.retry"), Command::retry};
   if (problem.step == PlayStep::game || problem.fault == Fault::corrupt)

@@ -1,4 +1,5 @@
 #include "launcher/window/state/shared_model.hpp"
+#include <utility>
 
 namespace sprout::launcher::window {
 

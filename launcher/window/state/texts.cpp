@@ -12,6 +12,7 @@ namespace {
 
 const std::map<std::string, std::string_view>& files() {
   static const std::map<std::string, std::string_view> all = {
+#include <algorithm>
 #include "translations.inc"
   };
   return all;

@@ -27,7 +27,7 @@ bool is_ideograph(std::string_view character) { return static_cast<unsigned char
 bool may_break(std::string_view before, std::string_view after) {
   if (kNeverFirst.find(after) != std::string_view::npos || kNeverLast.find(before) != std::string_view::npos)
     return false;
-  return before == " " || is_ideograph(before) || is_ideograph(after);
+  return before == " " || before == "/" || is_ideograph(before) || is_ideograph(after);
 }
 
 // How much of the text goes on its first line: at least one character.

@@ -4,6 +4,7 @@
 #include <FL/fl_draw.H>
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace sprout::launcher::window {
 namespace {

@@ -3,15 +3,21 @@
 #include <FL/Fl_Native_File_Chooser.H>
 #include <boost/algorithm/string/trim.hpp>
 
+#include <algorithm>
+#include <utility>
 #include "core/os/machine.hpp"
+#include "core/os/path_syntax.hpp"
 
 namespace sprout::launcher::window {
 namespace {
 
-// As people type or paste one.
-std::string typed_folder(const char* typed) {
+// As people type or paste one. A window has no current folder that they know of, so a bare name goes beside the
+// default.
+std::string typed_folder(const char* typed, const std::string& usual) {
   const std::string folder = boost::trim_copy_if(std::string(typed), [](char c) { return c == ' ' || c == '"'; });
-  return folder.starts_with("~/") ? os::home_folder() + folder.substr(1) : folder;
+  if (folder.empty()) return usual;
+  if (folder.starts_with("~/")) return os::home_folder() + folder.substr(1);
+  return os::root_size(folder) > 0 ? folder : join(parent_of(usual), folder);
 }
 
 uint64_t rest_of(const setup::Offer& offer) {
@@ -23,6 +29,7 @@ uint64_t rest_of(const setup::Offer& offer) {
 InstallForm::InstallForm(Fl_Rect box, const setup::Offer& offer, const Texts& texts)
     : Panel(box, kBackground),
       texts_(texts),
+      usual_(offer.folder),
       plain_(offer.plain || !offer.mount_problem.empty()),
       folder_({x() + 3, y() + 36, w() - 130, 34}, offer.folder),
       browse_({x() + w() - 120, y() + 33, 120, 40}, Button::Kind::plain, texts("button.browse"), [this] { browse(); }),
@@ -40,7 +47,7 @@ InstallForm::InstallForm(Fl_Rect box, const setup::Offer& offer, const Texts& te
 }
 
 setup::Choice InstallForm::choice() const {
-  return {.folder = typed_folder(folder_.value()),
+  return {.folder = typed_folder(folder_.value(), usual_),
           .plain = plain_,
           .fill = fill_.value() != 0 ? FillPolicy::all : FillPolicy::predicted,
           .menu_entry = menu_.value() != 0};
@@ -54,7 +61,7 @@ void InstallForm::lock(bool locked) {
 
 // The game gets a folder of its own in the one that is picked.
 void InstallForm::browse() {
-  const std::string folder = typed_folder(folder_.value());
+  const std::string folder = typed_folder(folder_.value(), usual_);
   const std::string name(name_of(folder));
   Fl_Native_File_Chooser chooser(Fl_Native_File_Chooser::BROWSE_DIRECTORY);
   chooser.title(texts_("install.folder").c_str());

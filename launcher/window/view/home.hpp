@@ -18,6 +18,7 @@ class InstallForm : public Panel {
   void browse();
 
   const Texts& texts_;
+  std::string usual_;
   bool plain_;
   Input folder_;
   Button browse_;

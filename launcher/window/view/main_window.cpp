@@ -3,6 +3,7 @@
 #include <FL/Fl.H>
 #include <FL/Fl_RGB_Image.H>
 
+#include <utility>
 #include "core/printable.hpp"
 #include "launcher/window/state/reading.hpp"
 

@@ -18,7 +18,7 @@ std::string& painted_language() {
   return language;
 }
 
-void use_font(std::string_view text, Style style) { fl_font(font_for(text, style.bold), style.size); }
+void use_font(std::string_view text, Style style) { fl_font(with_font_for(text, style).font, style.size); }
 
 double width_in_font(std::string_view text) { return fl_width(text.data(), static_cast<int>(text.size())); }
 
@@ -67,6 +67,11 @@ Fl_Font font_for(std::string_view text, bool bold) {
   return font->second;
 }
 
+Style with_font_for(std::string_view text, Style style) {
+  if (style.font == 0) style.font = font_for(text, style.bold);
+  return style;
+}
+
 std::vector<std::string> lines_of(std::string_view text, Style style, int width, size_t most) {
   use_font(text, style);
   return wrap(text, width, width_in_font, most);
@@ -86,6 +91,7 @@ void draw_line(const std::string& line, Style style, Fl_Rect box, Fl_Align align
 }
 
 void draw_text(std::string_view text, Style style, Fl_Rect box, Fl_Align align) {
+  style = with_font_for(text, style);
   const int height = style.line_height();
   const std::vector<std::string> lines = lines_of(text, style, box.w(), std::max(1, box.h() / height));
   int y = box.y() + (box.h() - static_cast<int>(lines.size()) * height) / 2;

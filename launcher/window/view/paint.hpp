@@ -25,6 +25,7 @@ struct Style {
   int size = 14;
   Fl_Color color = kText;
   bool bold = false;
+  Fl_Font font = 0;  // 0 for one that suits the text
 
   int line_height() const { return size * 3 / 2; }
 };
@@ -37,6 +38,9 @@ inline constexpr Style kTitle{21, kText, true};
 // Once, before any widget is made.
 void start_painting(const std::string& language);
 Fl_Font font_for(std::string_view text, bool bold = false);
+
+// So that all its lines are drawn in the font that they were measured in.
+Style with_font_for(std::string_view text, Style style);
 
 // Text is always drawn as it is, with none of the meaning that FLTK's labels give to @ and &.
 std::vector<std::string> lines_of(std::string_view text, Style style, int width, size_t most = SIZE_MAX);

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <utility>
 #include "launcher/window/state/settings_form.hpp"
 #include "launcher/window/view/page.hpp"
 

@@ -3,6 +3,7 @@
 #include <FL/Fl.H>
 #include <FL/fl_draw.H>
 #include <algorithm>
+#include <utility>
 
 namespace sprout::launcher::window {
 namespace {
@@ -38,7 +39,7 @@ void Label::draw() {
 }
 
 Paragraph::Paragraph(int x, int y, int width, Style style, std::string_view text)
-    : Fl_Widget(x, y, width, 0), style_(style), lines_(lines_of(text, style, width)) {
+    : Fl_Widget(x, y, width, 0), style_(with_font_for(text, style)), lines_(lines_of(text, style_, width)) {
   h(static_cast<int>(lines_.size()) * style.line_height());
 }
 
