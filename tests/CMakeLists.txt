@@ -26,6 +26,7 @@ sprout_tests(server_tools sprout_ops_commands)
 sprout_tests(ipc sprout_ipc)
 sprout_tests(world Sprout::world)
 sprout_tests(downloader sprout_downloader)
+sprout_tests(launcher sprout_window_state)
 
 add_executable(round_trip_bench bench/round_trip.cpp)
 target_link_libraries(round_trip_bench PRIVATE sprout_ipc)
