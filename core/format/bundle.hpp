@@ -11,10 +11,12 @@ namespace sprout {
 // By file name.
 using Bundle = std::map<std::string, Bytes>;
 
+inline constexpr uint8_t kBundleFormat = 1;
 inline constexpr uint64_t kMaxBundleSize = 256'000'000;  // decoded
 
+// Only that of a file directly in a folder: both functions below refuse any other.
+bool is_bundle_name(std::string_view name);
 Bytes encode_bundle(const Bundle& files, int level);
-// Refuses a name that is not that of a file directly in a folder.
 Bundle decode_bundle(ByteView bytes);
 
 }  // namespace sprout

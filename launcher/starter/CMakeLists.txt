@@ -15,10 +15,7 @@ else()
 endif()
 
 # bin/programs-PLATFORM: what `sprout-ops installer` and `sprout-ops programs` give to players.
-set(programs sprout-starter sprout_command sproutd)
-if(TARGET sprout-window)
-  list(APPEND programs sprout-window)
-endif()
+set(programs sprout-starter sprout_command sproutd sprout-window)
 list(TRANSFORM programs REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE files)
 string(TOLOWER ${CMAKE_SYSTEM_NAME} platform)
 include(${PROJECT_SOURCE_DIR}/cmake/Cache.cmake)
