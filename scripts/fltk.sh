@@ -6,8 +6,9 @@
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 FLTK_SUITE=trixie
-FLTK_OPTIONS=(-DCMAKE_BUILD_TYPE=Release '-DCMAKE_'{C,CXX}'_FLAGS_RELEASE=-Os -DNDEBUG -ffunction-sections -fdata-sections'
-  -DFLTK_BUILD_{TEST,FLUID,FLTK_OPTIONS,FORMS,GL}=OFF -DFLTK_OPTION_{PRINT_SUPPORT,SVG}=OFF)
+FLTK_OPTIONS=(-DCMAKE_BUILD_TYPE=Release
+  '-DCMAKE_'{C,CXX}'_FLAGS_RELEASE=-Os -DNDEBUG -ffunction-sections -fdata-sections'
+  -DFLTK_BUILD_{TEST,FLUID,FLTK_OPTIONS,FORMS,GL}'=OFF' -DFLTK_OPTION_{PRINT_SUPPORT,SVG}'=OFF')
 
 # install_fltk BUILD_FOLDER PREFIX: from the source folder, once it is configured.
 install_fltk() {
@@ -20,22 +21,23 @@ install_fltk() {
 # linux_fltk: builds it into $CACHE/linux, where cmake/modules/FindFLTK14.cmake looks, unless it is there.
 linux_fltk() (
   set -e
-  prefix=$CACHE/linux
-  options=("${FLTK_OPTIONS[@]}" -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DFLTK_{BACKEND_WAYLAND,USE_XCURSOR,USE_XFIXES}=OFF)
+  out=$CACHE/linux
+  options=("${FLTK_OPTIONS[@]}" -DCMAKE_POSITION_INDEPENDENT_CODE=ON
+    -DFLTK_{BACKEND_WAYLAND,USE_XCURSOR,USE_XFIXES}'=OFF')
   need dpkg-dev libfontconfig-dev libx11-dev libxft-dev libxinerama-dev libxrender-dev
-  mkdir -p "$prefix"
-  exec 9>"$prefix/lock"
+  mkdir -p "$out"
+  exec 9>"$out/lock"
   flock 9
-  [ "${options[*]}" != "$(cat "$prefix/stamp" 2>/dev/null)" ] || exit 0
+  [ "${options[*]}" != "$(cat "$out/stamp" 2>/dev/null)" ] || exit 0
   echo "Building FLTK" >&2
-  rm -rf "$prefix"/{work,stamp}
-  mkdir "$prefix/work"
-  cd "$prefix/work"
-  private_apt "$FLTK_SUITE" source fltk1.4 >"$prefix/log"
+  rm -rf "$out"/{work,stamp}
+  mkdir "$out/work"
+  cd "$out/work"
+  private_apt "$FLTK_SUITE" source fltk1.4 >"$out/log"
   cd ./*/
-  cmake -G Ninja -B native "${options[@]}" >>"$prefix/log"
-  install_fltk native "$prefix" >>"$prefix/log"
+  cmake -G Ninja -B native "${options[@]}" >>"$out/log"
+  install_fltk native "$out" >>"$out/log"
   cd /
-  rm -rf "$prefix/work"
-  echo "${options[*]}" >"$prefix/stamp"
+  rm -rf "$out/work"
+  echo "${options[*]}" >"$out/stamp"
 )

@@ -19,7 +19,7 @@ LATER = '[[rule]]\nmatch = "levels/**"\npriority = "low"\n'
 LANGUAGES = "".join(f'[[rule]]\nmatch = "{code}.po"\ntags = ["lang:{code}"]\n' for code in ("de", "zh_CN"))
 NOTES = {
     "1": "Welcome to the valley.\n\n• Twelve trails, from the mill to the summit\n• Co-op for up to four players",
-    "2": "The Frostfall update\n• Three winter trails & a sled\n• 新增简体中文和繁體中文\n• Tell us more: @-> feedback@example.com",
+    "2": "The Frostfall update\n• Three winter trails & a sled\n• 新增简体中文和繁體中文\n• Tell us: @-> mail@example.com",
 }
 
 
@@ -32,7 +32,8 @@ def display():
 def publish(world, version, config=LAUNCH, *options, files=None, size=2_000_000):
     """The game says its version, and exits with the code that it then reads."""
     game = Program(f'#!/bin/sh\necho "playing {version}"\nread -r code\nexit "$code"\n'.encode())
-    tree = {"game": game, "levels/all.bin": noise(size, version), "de.po": "Hallo", "zh_CN.po": "你好"} | (files or {})
+    tree = {"game": game, "levels/all.bin": noise(size, version), "de.po": "Hallo", "zh_CN.po": "你好"}
+    tree |= files or {}
     (notes := world.root / "notes.txt").write_text(NOTES[version], encoding="utf-8")
     world.publish(version, tree, LEAN + config + LATER + LANGUAGES, "--effort", "fast", "--notes", notes, *options)
 
@@ -180,7 +181,7 @@ def test_settings_are_checked_and_saved_and_a_channel_is_followed(world, display
     window.type("500KB/s\n")
     until(lambda: world.status()["version"] == "2")
     found = settings(world)
-    assert [found[name] for name in ("cap-in-play", "cap-out-of-play", "quota")] == ["500.0 KB/s", "2.0 MB/s", "20.00 GB"]
+    assert (found["cap-in-play"], found["cap-out-of-play"], found["quota"]) == ("500.0 KB/s", "2.0 MB/s", "20.00 GB")
     assert (found["tags"], found["skip-tags"]) == ("lang:zh_CN", "lang:de")
 
     window.shows("state.complete")
@@ -237,7 +238,8 @@ def test_repair_rollback_and_uninstall(world, display):
 def test_a_player_logs_in_picks_a_server_and_the_game_outlives_the_window(world, display):
     actor, library = world.player.reader()[0].with_name("actor"), world.player.reader()[1]
     login = next(BIN.parent.glob("**/sample-login"))
-    files = {"game": Program(actor.read_bytes()), "login": Program(login.read_bytes()), library.name: library.read_bytes()}
+    files = {"game": Program(actor.read_bytes()), "login": Program(login.read_bytes())}
+    files[library.name] = library.read_bytes()
     publish(world, "1", LAUNCH + '[login]\ncommand = ["login"]\n', files=files)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
@@ -251,10 +253,11 @@ def test_a_player_logs_in_picks_a_server_and_the_game_outlives_the_window(world,
         world.install("--all")
         window = open_install(world, display)
         window.shows("state.complete")
-        for typed, outcome in [("\x1b", "state.complete"), ("Ada\t0000\n", "problem.refused"), ("Ada\t1234\n", "server.title")]:
+        attempts = {"": "state.complete", "Ada\topen-sesame\n": "problem.refused"}
+        for typed, outcome in (attempts | {"Ada\t1234\n": "server.title"}).items():
             window.press("Return")
             window.shows("login.title", shot="login")
-            window.press("Escape") if typed == "\x1b" else window.type(typed)
+            window.type(typed) if typed else window.press("Escape")
             window.shows(outcome, shot=outcome)
     window.press("Down", "space", "Return")
     assert window.game_says() == f"0|sample-ticket-for-Ada|asia|亚洲|127.0.0.1|{port}"
@@ -264,7 +267,7 @@ def test_a_player_logs_in_picks_a_server_and_the_game_outlives_the_window(world,
     assert world.processes("game") and window.process.poll() is None
     window.process.stdin.close()
     assert window.process.wait(30) == 0
-    assert "1234" not in re.sub(r"(?m)^\S+ \S+ \d+|127.0.0.1:\d+", "", (world.game / ".sprout/logs/sprout.log").read_text())
+    assert "sesame" not in (world.game / ".sprout/logs/sprout.log").read_text()
 
 
 def test_without_fuse_it_offers_a_plain_install(world, display):

@@ -80,7 +80,7 @@ std::string extra_name(const std::string& tag) {
       {"pt", "Português"},  {"ru", "Русский"}, {"sv", "Svenska"}, {"tr", "Türkçe"},     {"uk", "Українська"},
       {"vi", "Tiếng Việt"}, {"zh", "中文"}};
   if (group_of(tag) != "lang" || tag == "lang") return tag;
-  const std::string code = tag.substr(tag.find(':') + 1);
+  std::string code = tag.substr(tag.find(':') + 1);
   const size_t region = code.find_first_of("-_");
   const auto name = names.find(code.substr(0, region));
   if (name == names.end()) return code;

@@ -69,12 +69,13 @@ def run(bench: Bench) -> None:
         assert xvfb.stdout
         display = ":" + xvfb.stdout.readline().strip()
         installer, game = folder / "setup", folder / "game"
-        sprout_ops("installer", "--repo", repo, "--url", server.url, "--out", installer, "--banner", folder / "banner.jpg")
+        banner = folder / "banner.jpg"
+        sprout_ops("installer", "--repo", repo, "--url", server.url, "--out", installer, "--banner", banner)
         call(installer, "--to", game, "--no-menu-entry")
         home = f"HOME={bench.folder()}"
         for name, language, scale in CASES:
-            env: list[str | Path] = ["env", home, f"DISPLAY={display}", f"LANGUAGE={language}", f"FLTK_SCALING_FACTOR={scale}"]
+            env = ["env", home, f"DISPLAY={display}", f"LANGUAGE={language}", f"FLTK_SCALING_FACTOR={scale}"]
             measure(bench, name, [*env, BIN / "sprout-window", game], display)
-        for name, program in (("the menu entry", game / ".sprout/sprout"), ("the installer, which unpacks first", installer)):
+        for name, program in (("the menu entry", game / ".sprout/sprout"), ("the installer", installer)):
             times = [time_to_appear(["env", home, f"DISPLAY={display}", program], display) for _ in range(RUNS)]
             bench.figure(f"from {name}", 1e3 * statistics.median(times), "ms", at_most=200)
