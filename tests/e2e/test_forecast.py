@@ -76,6 +76,20 @@ def test_on_a_slow_line_it_counts_what_goes_first_and_runs_down_to_zero(world, p
         assert game.forecast(town, priority=LOW, when=lambda got: got.playable == 0).complete_bytes == 0
 
 
+def test_after_an_update_it_counts_the_patch(world, platform):
+    install(world, platform)
+    world.cat("data/music")
+    edited = bytearray(TREE["data/music"])
+    edited[::20_000] = bytes(20)
+    publish_reader(world, platform, {**TREE, "data/music": bytes(edited)}, RULES, version="2")
+    world.sprout("update", world.game)
+    with Obedient(world) as game:
+        said = game.forecast(Need("data/music")).complete_bytes
+        world.origin.take_bytes()
+        assert game.real_path("data/music").read_bytes() == edited
+        assert 0 < said == world.origin.take_bytes() < 10_000
+
+
 def test_it_says_when_the_server_is_gone(world, platform):
     install(world, platform)
     with Obedient(world) as game:
