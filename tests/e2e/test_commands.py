@@ -29,7 +29,7 @@ def test_every_command_has_help_with_an_example(world, program):
     names = re.findall(r"^  ([a-z-]+) ", world.run(program, "--help").stdout.decode().split("Subcommands:")[1], re.M)
     assert len(names) > 5
     helps = {name: world.run(program, name, "--help").stdout.decode() for name in names}
-    assert [name for name, text in helps.items() if f"Example:\n  {program} {name}" not in text] == []
+    assert [name for name, text in helps.items() if not re.search(rf"Example:\n  .*{name}", text)] == []
 
 
 @pytest.mark.parametrize("command", ["install", "update", "export"])

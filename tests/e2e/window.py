@@ -97,6 +97,13 @@ class Window:
         self.press("ctrl+comma")
         self.shows("settings.title", shot=shot)
 
+    def catch_up(self):
+        """Returns once the window shows what has happened so far, with the focus on its main button."""
+        title = self.title()
+        self.open_settings()
+        self.press("Escape")
+        until(lambda: self.title() == title or self.pause())
+
     def game_says(self):
         assert select.select([self.process.stdout], [], [], 30)[0], f"no game started: {self.title()}"
         return self.process.stdout.readline().decode().strip()
