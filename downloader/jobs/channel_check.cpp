@@ -4,6 +4,7 @@
 #include "core/crypto/trust.hpp"
 #include "core/files.hpp"
 #include "core/format/chain_files.hpp"
+#include "core/install/own_programs.hpp"
 #include "core/os/process.hpp"
 #include "downloader/jobs/notes.hpp"
 #include "downloader/jobs/objects.hpp"
@@ -107,6 +108,14 @@ const ReleaseRef& live_release(const Install& install, const Channel& channel) {
   return *live_offer(install, channel).build_for(os::platform());
 }
 
+// At once, as the next start would run them, and they may be a thief's.
+void drop_withdrawn_programs(const InstallPaths& paths, const std::optional<ProgramsRef>& wanted) {
+  const OwnPrograms programs(paths);
+  const std::optional<ProgramSets> sets = programs.load();
+  if (sets && sets->next && (!wanted || sets->next != wanted->hash))
+    programs.change([](ProgramSets& all) { all.next.reset(); });
+}
+
 void remember_channel(Install& install, const Trust& trust, const Channel& channel) {
   install.change_state([&](InstallState& state) {
     // Another job may have seen a newer channel meanwhile.
@@ -120,6 +129,7 @@ void remember_channel(Install& install, const Trust& trust, const Channel& chann
     state.live = live_release(install, channel);
     const auto programs = channel.programs.find(std::string(os::platform()));
     state.programs = programs == channel.programs.end() ? std::nullopt : std::optional(programs->second);
+    drop_withdrawn_programs(install.paths(), state.programs);
     const bool withdrawn =
         state.current &&
         std::ranges::count(channel.withdrawn, split_build_name(state.current->ref.version).version) > 0;

@@ -79,8 +79,7 @@ void fetch_programs(Job& job, Urgency urgency) {
   const std::optional<ProgramsRef> wanted = job.install().state().programs;
   const std::optional<ProgramSets> sets = programs.load();
   if (!wanted || !sets) return;
-  // The studio may have withdrawn those that wait.
-  if (sets->next && sets->next != wanted->hash) programs.change([](ProgramSets& all) { all.next.reset(); });
+
   if (!lacks(*sets, wanted->hash)) return;
   const os::File partial(join(programs.root(), "download"), os::Open::edit_or_create);
   if (!partial.try_lock(os::Lock::exclusive)) return;  // another job is at it

@@ -30,8 +30,8 @@ std::string default_folder(const std::string& game, const InstallPlan& plan) {
     const bool begun = os::info(paths.own()) && !os::info(paths.trust());
     const std::optional<os::FileInfo> found = os::info_of_target(paths.root());
     if (!found || begun || holds_game(paths, plan)) return paths.root();
-    // An uninstall leaves the player's own files, which a new install should find again.
-    if (found->kind == os::FileKind::folder && !os::info(paths.own())) return paths.root();
+    // Anything in it may be another shop's copy of the game, which an uninstall would then remove.
+    if (found->kind == os::FileKind::folder && os::list(paths.root()).empty()) return paths.root();
   }
 }
 

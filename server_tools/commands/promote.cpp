@@ -65,6 +65,7 @@ struct Prepared {
 Prepared prepare(Repo& repo, const Arguments& arguments, const Channel& channel, bool later) {
   const Offer stored = load_offer(repo, arguments.version);
   check_expected(stored, arguments.expected);
+  require_as_signed(stored, named_releases(channel));
   check_platforms(channel, stored, arguments.dropped);
   const bool has_notes = arguments.notes != kNotGiven;
   if (later && stored.is_sealed()) {

@@ -48,7 +48,17 @@ Offer choose_good(const Repo& repo, const Channel& channel, const std::string& a
     return version != channel.release.version && std::ranges::count(channel.withdrawn, version) == 0;
   });
   if (earlier && is_stored(repo, *earlier)) return *earlier;
-  if (earlier || named) return load_offer(repo, earlier ? earlier->version : asked);
+  if (earlier) {
+    Offer repacked = load_offer(repo, earlier->version);
+    std::erase_if(repacked.builds, [&](const ReleaseRef& build) {
+      return std::ranges::count(earlier->builds, build.version, &ReleaseRef::version) == 0;
+    });
+    if (repacked.builds.size() < earlier->builds.size())
+      fail(Fault::not_found, "gc has removed part of version {}; publish it again, or name another", earlier->version);
+    require_as_signed(repacked, earlier->builds);
+    return repacked;
+  }
+  if (named) return load_offer(repo, asked);
   if (channel.upcoming) return channel.release;
   fail(Fault::not_found, "the channel '{}' has no earlier version to return to from {}; name one that is published",
        channel.name, channel.release.version);

@@ -59,7 +59,7 @@ class InstallerMaker {
       fail(Fault::untrusted, "the channel '{}' does not descend from the key that --trust names", options_.channel);
     }
     const Channel& channel = signed_.channel;
-    const bool due = channel.upcoming && channel.upcoming->is_due(unix_time());
+    const bool due = channel.upcoming && channel.upcoming->is_due(unix_time()) && channel.upcoming->share == kEveryone;
     const Offer& live = due ? channel.upcoming->release : channel.release;
     const ReleaseRef* build = live.build_for(options_.platform);
     if (build == nullptr) {

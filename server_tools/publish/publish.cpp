@@ -249,7 +249,15 @@ std::optional<Channel> put_on_channel(ChannelWriter& writer, const Repo& repo, c
   Offer offer = load_offer(repo, split_build_name(built.version).version);
   std::ranges::replace_if(
       offer.builds, [&](const ReleaseRef& each) { return each.version == built.version; }, built);
-  const std::vector<std::string> missing = platforms_left_out(writer.read().release, offer);
+  const Channel current = writer.read();
+  // A build for every platform expects no others, and a platform's own would take its place unseen.
+  if (built.version == offer.version && offer.builds.size() > 1 && offer.builds != current.release.builds) {
+    fail(Fault::untrusted,
+         "{0} is stored but not live, as the repo also holds {1}, which this did not make; if that is yours, run "
+         "'sprout-ops promote {0}'",
+         offer.version, offer.builds.back().version);
+  }
+  const std::vector<std::string> missing = platforms_left_out(current.release, offer);
   if (!missing.empty() || offer.is_sealed()) {
     notices.note(fmt::format("version {} is not live yet, as {}", offer.version,
                              missing.empty() ? "another of its builds is sealed"

@@ -47,6 +47,15 @@ Offer load_offer(const Repo& repo, const std::string& version) {
   return offer;
 }
 
+void require_as_signed(const Offer& offer, const std::vector<ReleaseRef>& signed_builds) {
+  for (const ReleaseRef& known : signed_builds) {
+    const auto build = std::ranges::find(offer.builds, known.version, &ReleaseRef::version);
+    if (build == offer.builds.end() || build->release == known.release) continue;
+    fail(Fault::untrusted, "the repo's {} is not the release that the channel signed; find out who replaced it",
+         known.version);
+  }
+}
+
 std::vector<std::string> platforms_left_out(const Offer& before, const Offer& after) {
   std::vector<std::string> left_out;
   for (const char* platform : kPlatforms) {

@@ -14,6 +14,8 @@ bool could_update(const std::string& from, const std::string& to);
 
 // Each build in its newest layout, and a sealed one where there is no open one. Fails if the repo has none.
 Offer load_offer(const Repo& repo, const std::string& version);
+// Refuses an offer whose build is not the release that a channel signed under that name.
+void require_as_signed(const Offer& offer, const std::vector<ReleaseRef>& signed_builds);
 // Those that `before` has a build for, and `after` has not.
 std::vector<std::string> platforms_left_out(const Offer& before, const Offer& after);
 

@@ -19,21 +19,23 @@ bool is_pack(std::string_view object) {
          name.find_first_not_of("0123456789abcdef") == 2 * sizeof(PackId);
 }
 
-// A channel that was deleted goes on from its history, so that counts too.
-ObjectNames layouts_named_since(const Repo& repo, int64_t since) {
-  ObjectNames layouts;
-  const auto add = [&](const std::vector<ReleaseRef>& refs) {
-    for (const ReleaseRef& ref : refs) layouts.insert(layout_object(ref));
+// Layouts, and packs of programs. A channel that was deleted or put back from a backup goes on from its history, so all
+// of that counts.
+ObjectNames named_since(const Repo& repo, int64_t since) {
+  ObjectNames objects;
+  const auto add = [&](const Channel& channel) {
+    for (const ReleaseRef& ref : named_releases(channel)) objects.insert(layout_object(ref));
+    for (const auto& [platform, programs] : channel.programs) objects.insert(pack_object(programs.pack));
   };
-  add(releases_named_since(repo, since));
+  for (const ReleaseRef& ref : releases_named_since(repo, since)) objects.insert(layout_object(ref));
+  std::ranges::for_each(read_channels(repo), add);
   for (const std::string& name : repo.list("history")) {
-    if (repo.size_of(channel_object(name))) continue;
     each_in_history(repo, name, std::nullopt, [&](const SignedChannel& stored) {
-      add(named_releases(stored.channel));
+      add(stored.channel);
       return stored.channel.issued >= since;
     });
   }
-  return layouts;
+  return objects;
 }
 
 struct Plan {
@@ -52,11 +54,9 @@ class Planner {
   Plan plan(const ObjectNames& claimed, const ObjectNames* condemned, const std::function<void()>& on_step) {
     const auto may_go = [&](const std::string& name) { return condemned == nullptr || condemned->contains(name); };
     const std::vector<ListedLayout> layouts = list_layouts(repo_);
-    ObjectNames needed = wanted_layouts(layouts, on_step);
+    ObjectNames needed = wanted_objects(layouts, on_step);
     needed.insert(claimed.begin(), claimed.end());
-    for (const Channel& channel : read_channels(repo_)) {
-      for (const auto& [platform, programs] : channel.programs) needed.insert(pack_object(programs.pack));
-    }
+
     Plan plan;
     Progress progress("Reading releases", layouts.size(), Progress::Unit::items);
     for (const ListedLayout& layout : layouts) {
@@ -79,12 +79,14 @@ class Planner {
   }
 
  private:
-  // Those that channels name or named, and the newest of each version that is named, new, or the newest of all.
-  ObjectNames wanted_layouts(const std::vector<ListedLayout>& layouts, const std::function<void()>& on_step) {
-    ObjectNames wanted = layouts_named_since(repo_, since_);
+  // What channels name or named, and the newest layout of each version that is named, new, or the newest of all.
+  ObjectNames wanted_objects(const std::vector<ListedLayout>& layouts, const std::function<void()>& on_step) {
+    ObjectNames wanted = named_since(repo_, since_);
     require_live_layouts();
     std::set<std::string> named_versions;
-    for (const std::string& layout : wanted) named_versions.emplace(name_of(parent_of(layout)));
+    for (const std::string& object : wanted) {
+      if (!is_pack(object)) named_versions.emplace(name_of(parent_of(object)));
+    }
     std::map<std::string, std::pair<int64_t, std::string>> newest;
     for (const ListedLayout& layout : layouts) {
       if (const std::optional<StoredRelease>& stored = load(layout)) {

@@ -193,6 +193,39 @@ def test_platforms_share_chunks_and_move_together(world):
     assert update(world) == f"1~{here}"
 
 
+def test_publish_signs_no_build_that_it_did_not_make(world):
+    publish(world, "1")
+    publish_for(world, "2", "windows", "--no-channel")
+    build = write_tree(world.root / "all", {"program": "all"})
+    refused = world.ops("publish", build, "--repo", world.repo, "--version", "2", "--key", world.key, ok=False)
+    assert "2~windows" in refused.stderr and served(world)["release"]["version"] == "1"
+
+
+def test_a_release_that_was_replaced_in_the_repo_is_not_signed_again(world):
+    for version in "12":
+        publish(world, version)
+    publish(world, "3", "--no-channel")
+    world.promote("3", "--percent", "5")
+    for version in "13":
+        (world.repo / "releases" / version).unlink()
+        shutil.rmtree(world.repo / "layouts" / version)
+        world.publish(version, {"other": version}, LEAN, "--no-channel")
+    assert "not the release that the channel signed" in change(world, "rollback", "1", ok=False).stderr
+    assert "not the release that the channel signed" in change(world, "promote", "3", ok=False).stderr
+
+
+def test_gc_keeps_what_history_names_after_a_backup_is_put_back(world):
+    publish(world, "1")
+    backup = (world.repo / "channels/live").read_bytes()
+    publish(world, "2")
+    publish(world, "3", "--no-channel")
+    (world.repo / "channels/live").write_bytes(backup)
+    world.ops("gc", "--repo", world.repo, env=clock("+100d"))
+    change(world, "renew")
+    world.install()
+    assert play(world).stdout == b"2"
+
+
 def test_a_platform_that_is_dropped_keeps_what_it_has(world):
     publish(world, "1")
     world.install()

@@ -70,6 +70,12 @@ def test_without_arguments_or_a_display_it_installs_into_the_menu(world):
     run(world, starter(world), "--uninstall", "--yes")
     assert not entry.exists() and not world.game.exists()
 
+    world.game.mkdir()
+    (world.game / "level.bin").write_bytes(LEVEL)
+    run(world, make(world, "--name", AWKWARD))
+    assert [path.name for path in world.game.iterdir()] == ["level.bin"], "a folder of that name is someone else's"
+    assert world.game.with_name(world.game.name + " (2)").is_dir()
+
 
 @pytest.mark.portable
 @pytest.mark.only("windows")

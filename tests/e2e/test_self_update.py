@@ -53,6 +53,25 @@ def test_programs_that_do_not_start_are_refused_once(world, program):
     assert programs_in_use(world) == "mended"
 
 
+def test_waiting_programs_are_dropped_as_soon_as_the_channel_withdraws_them(world):
+    installed(world)
+    launch(world, "config", "fill", "off")
+    release_programs(world, programs(world, "withdrawn"))
+    assert NOTE in launch(world, "update")
+    release_programs(world, programs(world, "later"))
+    world.sprout("play", world.game)
+    assert programs_in_use(world) != "withdrawn"
+
+
+def test_gc_keeps_programs_that_the_channel_named_lately(world):
+    publish(world)
+    for name in ["earlier", "later"]:
+        release_programs(world, programs(world, name))
+    packs = set((world.repo / "packs").iterdir())
+    world.ops("gc", "--repo", world.repo)
+    assert set((world.repo / "packs").iterdir()) == packs
+
+
 def test_background_fill_gets_them_too(world):
     installed(world)
     release_programs(world, programs(world, "new"))
