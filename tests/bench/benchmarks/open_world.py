@@ -20,11 +20,13 @@ prepare = meadow.prepare
 def walks(bench: Bench, game: Published, routes: tuple[int, ...], *options: str) -> dict[int, list[Score]]:
     """All at once, as each needs little but its own link."""
     with contextlib.ExitStack() as stack:
-        started = {
-            rate: [stack.enter_context(meadow.walk(bench, game, rate * 1000, f"--route={each}", *options)) for each in routes]
-            for rate in RATES
-        }
-        return {rate: [each.score() for each in at_rate] for rate, at_rate in started.items()}
+
+        def start(rate: int, route: int) -> meadow.Walk:
+            return stack.enter_context(meadow.walk(bench, game, rate * 1000, f"--route={route}", *options))
+
+        started = {rate: [start(rate, route) for route in routes] for rate in RATES}
+        scores = {rate: [each.score() for each in at_rate] for rate, at_rate in started.items()}
+    return scores
 
 
 def complete(scores: list[Score]) -> list[float]:
