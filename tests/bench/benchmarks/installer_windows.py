@@ -61,7 +61,8 @@ def self_update(work: Path, install: Path, port: int) -> bool:
     launcher = install / ".sprout/sprout.exe"
     newer = Path(shutil.copytree(BUILT / "programs-windows", work / "newer"))
     (newer / "newer.txt").touch()
-    sprout_ops("programs", "--repo", work / "repo", "--key", work / "key", "--platform=windows", "--programs", newer)
+    options: list[Word] = ["--platform=windows", "--programs", newer, "--effort=fast"]
+    sprout_ops("programs", "--repo", work / "repo", "--key", work / "key", *options)
     with serve(work / "repo", work, port=port):
         wine(launcher, "update", install)
     wine(launcher, "status", install)
@@ -83,7 +84,7 @@ def run(bench: Bench) -> None:
     def in_menu() -> list[bool]:
         shortcuts = list(Path(os.environ["WINEPREFIX"], "drive_c/users").rglob("Meadow.lnk"))
         listed = subprocess.run(["wine", "reg", "query", UNINSTALL_KEY, "/s"], capture_output=True, check=False)
-        return [bool(shortcuts), b"Meadow" in listed.stdout]
+        return [bool(shortcuts), work.name.encode() in listed.stdout]
 
     def plays() -> bool:
         output = wine(install / ".sprout/sprout.exe", "play", install, "--", "--headless", "--seconds", "3")
@@ -98,3 +99,4 @@ def run(bench: Bench) -> None:
     bench.check("uninstall leaves no folder, shortcut or key", not install.exists() and not any(in_menu()))
     temporary = Path(os.environ["WINEPREFIX"], "drive_c/users")
     wait_until(lambda: not [*work.glob(".sprout-*"), *temporary.rglob(".sprout-discarded-*")], "the programs' removal")
+    call("wineserver", "--wait")  # it saves the registry as it ends
