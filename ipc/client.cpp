@@ -195,7 +195,7 @@ void Client::serve_posts(const std::stop_token& stop) {
       lock.unlock();
       for (const auto& [handler, reply] : replies) handler(reply);
       lock.lock();
-    } else if (posts_ > 0) {
+    } else if (posts_ > 0 || (link_ && link_->mailbox.backlog() > 0)) {  // cancels may still wait for room
       advance(lock, {}, stop);
     } else {
       changed_.wait(lock);

@@ -21,6 +21,7 @@ Json run_job(Job& job) {
       {"quota", &quota_job},
       {"repair", &repair_job},
       {"report", &report_job},
+      {"reports", [](Job& asked) { return send_reports(asked), Json::object(); }},
       {"rollback", &rollback_job},
       {"setup", &setup_job},
       {"status", &status_job},
@@ -42,7 +43,8 @@ Json run_job(Job& job) {
     if (changes_release) send_reports(job);
     return result;
   } catch (const Error& error) {
-    if ((changes_release || name == "prepare") && error.fault() != Fault::cancelled) send_reports(job);
+    const bool stops_play = name == "prepare" && error.fault() != Fault::no_space;
+    if ((changes_release || stops_play) && error.fault() != Fault::cancelled) send_reports(job);
     throw;
   }
 }

@@ -89,6 +89,12 @@ void Mirrored::end_leg(Open& open) {
   if (outcome.error) note_failure(open, outcome);
   const bool whole = open.request.range.size() == 0;
   if (!whole && begin_leg(open)) return;
+  // A host that only asked for a rest may well have what the others lack.
+  for (const Host& host : whole || open.failure->is_passing() ? std::vector<Host>() : hosts_.all()) {
+    if (open.failed.contains(host.url) || now_() >= host.asked_rest) continue;
+    open.failure = {Error(Fault::network, fmt::format("{} is busy", net::public_part(host.url))),
+                    host.asked_rest - now_()};
+  }
   const auto node = open_.extract(open.request.id);
   node.mapped().on_end(whole ? net::Outcome() : *open.failure);
 }

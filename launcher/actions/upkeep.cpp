@@ -48,6 +48,8 @@ void change_settings(const InstallPaths& paths, const Settings& settings, Audien
   save(paths, settings);
   // Both change what a complete install is, or may hold.
   if (settings.tags != old.tags || settings.skipped_tags != old.skipped_tags) status(paths, audience);
+  // Without consent, this drops those that wait.
+  if (old.reports == true && settings.reports != true) Session(paths, audience).run({{"job", "reports"}});
   if (settings.quota != 0) Session(paths, audience).run({{"job", "quota"}});
 }
 

@@ -112,6 +112,7 @@ def test_reports_wait_for_a_silent_address_and_go_when_consent_does(world):
     play(world, LEVEL)
     world.origin.start()
     world.sprout("config", world.game, "reports", "off")
+    world.sprout("config", world.game, "reports", "on")
     world.sprout("update", world.game)
     assert len(reports(world)) == 1 and not (world.game / ".sprout/unsent-reports.txt").exists()
 

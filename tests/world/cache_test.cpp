@@ -82,6 +82,16 @@ TEST_F(Cache, AReplacedObjectLivesUntilTheTick) {
   EXPECT_EQ(counters().bytes, 3U);
 }
 
+TEST_F(Cache, AnObjectThatIsPutBackLivesOn) {
+  create(0, {{}});
+  auto* first = new std::string("first");
+  sprout_cache_put(cache_, 0, "a", first, 1, nullptr);
+  put(0, "a");
+  sprout_cache_put(cache_, 0, "a", first, 1, nullptr);
+  EXPECT_THAT(tick(), ElementsAre("a"));
+  EXPECT_EQ(get(0, "a"), "first");
+}
+
 TEST_F(Cache, LoadsPreloadsAndMisses) {
   folder_.write("first", "1");
   folder_.write("second", "22");

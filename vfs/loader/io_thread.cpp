@@ -201,7 +201,8 @@ Arrival IoThread::arrival(LoadId id, Job& job) {
 void IoThread::give(LoadId id, Job& job, size_t level, bool last) {
   const Stat& stat = job.file->stat();
   View view = job.file->view(level, job.load.range, Wait::never());
-  if (last && stat.tied) job.file->prefetch(level, job.load.range, job.load.importance, {});
+  if (last && stat.tied && job.load.mode != LoadMode::here)
+    job.file->prefetch(level, job.load.range, job.load.importance, {});
   shared_->undrained += view.bytes.size();
   shared_->results.push({id, std::nullopt, last, level, stat.level_count, stat.sizes, std::move(view)});
   job.given = level;

@@ -137,7 +137,10 @@ class Shelf {
 
   void fill(Item& item, void* object, uint64_t bytes, bool real) {
     if (item.object == nullptr) ++counters_.count;
-    if (item.object != nullptr && item.object != object) replaced_.push_back(item.object);
+    if (item.object != nullptr) {
+      replaced_.push_back(item.object);
+      std::erase(replaced_, object);  // it may be one that is put back
+    }
     counters_.bytes += bytes - std::exchange(item.bytes, bytes);
     item.object = object;
     item.real = real;

@@ -14,6 +14,7 @@ class Web final : public Source {
   std::map<std::string, uint64_t> speeds;  // bytes a second; 0 for a host that never answers
   std::map<std::string, uint64_t> sent;
   std::map<std::string, int> asked;
+  std::map<std::string, net::Outcome> refusals;
 
   void start(const Request& request, net::Http::OnBytes on_bytes, net::Http::OnEnd on_end) override {
     ++asked[request.host];
@@ -25,6 +26,10 @@ class Web final : public Source {
     now += 20ms;
     for (auto next = open_.begin(); next != open_.end();) {
       Open& open = next++->second;
+      if (const auto refusal = refusals.find(open.request.host); refusal != refusals.end()) {
+        open_.extract(open.request.id).mapped().on_end(refusal->second);
+        continue;
+      }
       Range& range = open.request.range;
       Bytes bytes(std::min(range.size(), speeds.at(open.request.host) / 50), '\0');
       for (char& byte : bytes) byte = static_cast<char>(range.begin++);
@@ -107,6 +112,18 @@ TEST_F(MirroredTest, ASilentHostDelaysOnlyOneReadAndComesBackByATrial) {
   web.speeds["own"] = 1'000'000;
   fetch(5'000'000);
   EXPECT_GT(web.sent["own"], 4'000'000U);
+}
+
+TEST_F(MirroredTest, WhatMirrorsLackIsNotGoneWhileTheOriginRests) {
+  serve(1000, 1000, 1000);
+  hosts.change("own", [&](Host& host) { host.failed(30s, web.now); });
+  web.refusals["first"] = web.refusals["second"] = {.error = Error(Fault::not_found, "none"), .status = 404};
+  std::optional<net::Outcome> end;
+  source.start(
+      {.id = 1, .range = {0, 10}}, [](ByteView) {}, [&](const net::Outcome& outcome) { end = outcome; });
+  while (!end) source.poll({});
+  EXPECT_TRUE(end->is_passing());
+  EXPECT_GT(end->retry_after, 29s);
 }
 
 TEST_F(MirroredTest, WhereAllTrickleARequestStopsMoving) {
