@@ -21,6 +21,7 @@ bool ClaimingRepo::write_once(const std::string& object, ByteView bytes) {
   return repo_->write_once(object, bytes);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it is no std::swap
 bool ClaimingRepo::swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) {
   if (object.starts_with("channels/")) {
     ObjectNames added = layouts_named(object, Bytes(bytes));

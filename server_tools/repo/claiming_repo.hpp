@@ -11,6 +11,7 @@ class ClaimingRepo : public Repo {
   explicit ClaimingRepo(std::unique_ptr<Repo> repo) : repo_(std::move(repo)), claim_(*repo_) {}
 
   bool write_once(const std::string& object, ByteView bytes) override;
+  // NOLINTNEXTLINE(bugprone-exception-escape): it is no std::swap
   bool swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) override;
   void claim(const ObjectNames& objects) override { claim_.add(objects); }
 

@@ -90,6 +90,7 @@ bool S3Repo::write_once(const std::string& object, ByteView bytes) {
   return succeeded(reply);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it is no std::swap
 bool S3Repo::swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) {
   require_conditional_writes();
   std::string condition = kIfAbsent;

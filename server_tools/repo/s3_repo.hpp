@@ -18,6 +18,7 @@ class S3Repo : public Repo {
   std::optional<uint64_t> size_of(const std::string& object) const override;
   bool write_once(const std::string& object, ByteView bytes) override;
   // Fails as `busy` if a lost answer leaves it unknown whether it did.
+  // NOLINTNEXTLINE(bugprone-exception-escape): it is no std::swap
   bool swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) override;
   void remove(const std::string& object) override;
 
