@@ -315,7 +315,7 @@ def test_a_switch_that_is_killed_at_any_step_finishes_offline_before_play(world,
     builds = {"1 one": snapshot(world.publish("1", one, PLAYABLE))}
     world.install(*how)
     world.kill_daemons()
-    shutil.copytree(world.game, world.root / "installed", symlinks=True)
+    shutil.copytree(world.game, world.root / "installed", symlinks=True, ignore=shutil.ignore_patterns("socket"))
     builds["2 two"] = snapshot(world.publish("2", two, PLAYABLE))
     caught_switching = 0
     for calls in ["rename", "renameat2", "unlink", "ftruncate", "symlink"]:

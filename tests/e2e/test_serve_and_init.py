@@ -37,7 +37,8 @@ def test_serve_names_a_bad_option(world, options, cause):
 
 
 def test_what_init_proposes_publishes_without_a_warning_and_is_never_overwritten(world):
-    tree = {"start game": Program(b"#!/bin/sh\n"), 'it\'s "loud"/music/a.ogg': noise(1000, 1), "po/de.po": "Hallo"}
+    music = subprocess.check_output(["sox", "-R", "-n", "-t", "ogg", "-", "synth", "5", "pinknoise"])
+    tree = {"start game": Program(b"#!/bin/sh\n"), 'it\'s "loud"/music/a.ogg': music, "po/de.po": "Hallo"}
     build = write_tree(world.root / "build", tree)
     world.ops("init", build)
     world.ops("publish", build, "--repo", world.repo, "--version", "1", "--key", world.key, "--strict")
