@@ -29,7 +29,7 @@ struct ReleaseHealth {
   double crash_rate() const;
   double update_failure_rate() const;
   // The seconds of waiting that this share of sessions stayed within.
-  double wait_within(double share) const;
+  double wait_within(double wanted) const;
 };
 
 // Adds reports up in bounded memory: where there are too many names, as anyone can make them up, the rarest go.
