@@ -8,7 +8,7 @@ namespace sprout::ops {
 
 // An accessor's values, side by side, however the file interleaved them or left some out.
 struct Elements {  // NOLINT(bugprone-exception-escape): Json's destructor allocates
-  Json accessor;  // its types and name, with no word on where it lies
+  Json accessor;   // its types and name, with no word on where it lies
   size_t components = 0;
   size_t size = 0;  // of one element
   Bytes bytes;
