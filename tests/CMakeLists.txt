@@ -25,6 +25,10 @@ sprout_tests(vfs sprout_mount)
 sprout_tests(server_tools sprout_ops_commands)
 sprout_tests(ipc sprout_ipc)
 sprout_tests(world Sprout::world)
+if(WIN32)
+  # Beside the DLLs, where Windows looks.
+  set_target_properties(world_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endif()
 sprout_tests(downloader sprout_downloader)
 sprout_tests(launcher sprout_window_state)
 

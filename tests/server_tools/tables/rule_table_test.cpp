@@ -49,10 +49,10 @@ TEST_F(RuleTable, ReadsTheSameHoweverItWasSaved) {
       "path,priority,tags,needs\nart/\u00e9.png,on-demand,\"a,b\",\nb,,,c|d",
       "\xef\xbb\xbfPath;PRIORITY;Tags;Needs\r\nart\\\u00e9.png;On Demand;b, a;\r\n;;;\r\n\r\nb;;;\"c;d\"\r\n",
       "sep=;\rfile;priority;tag;needs\rart/\u00e9.png;on_demand;a|b\rb;;;c,d\r",
-      "\"sep=,\"\n\"path\",\"priority\",\"tags\",\"needs\"\n\"art/"
-      "\u00e9.png\",\"on-demand\",\"a\nb\",\"\"\n\"b\",,,\"c\r\nd\"\n",
-      "Our assets,,,,\n,,,,\nneeds, Notes ,tags,priority, path\u00a0,\n,caf\xe9,a;b , "
-      "on-demand,art/\u00e9.png\u00a0,\n# later\nc;d,,,,b\n",
+      ("\"sep=,\"\n\"path\",\"priority\",\"tags\",\"needs\"\n\"art/"
+       "\u00e9.png\",\"on-demand\",\"a\nb\",\"\"\n\"b\",,,\"c\r\nd\"\n"),
+      ("Our assets,,,,\n,,,,\nneeds, Notes ,tags,priority, path\u00a0,\n,caf\xe9,a;b , "
+       "on-demand,art/\u00e9.png\u00a0,\n# later\nc;d,,,,b\n"),
       utf16(unicode, false),
       utf16(unicode, true)};
   for (const Bytes& table : tables) {
