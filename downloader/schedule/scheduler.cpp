@@ -29,6 +29,16 @@ bool are_near(const Location& before, const Location& after) {
   return before.pack == after.pack && after.offset >= before.end() && after.offset - before.end() <= kMaxGap;
 }
 
+// A few requests more are cheaper than the bytes of their holes, so a patch downloads no more than it needs.
+bool is_scattered(const std::vector<Location>& pieces) {
+  constexpr size_t kFewStretches = 24;
+  size_t stretches = 1;
+  for (size_t i = 1; i < pieces.size() && stretches <= kFewStretches; ++i) {
+    if (!are_near(pieces[i - 1], pieces[i])) ++stretches;
+  }
+  return stretches > kFewStretches;
+}
+
 // A short blocked read goes before a long one. What a game asked for last is nearest to what it shows now.
 int64_t turn_of(WantId id, Rank rank, size_t pieces) {
   if (is_blocked(rank)) return static_cast<int64_t>(pieces);
@@ -199,7 +209,8 @@ bool Scheduler::start(WantId id, bool owed, Clock::time_point now, Decisions& de
   uint64_t limit = is_asked_for(rank) ? std::max(kMinSlice, rate()) : kMaxPackSize;
   if (owed) limit = 0;
   Transfer transfer{++last_transfer_, is_blocked(rank), id, merge_around(first, id, limit)};
-  if (!is_blocked(rank) && !is_asked_for(rank)) extend_through_holes(transfer.pieces, id);
+  if (!is_blocked(rank) && !is_asked_for(rank) && is_scattered(wants_.at(id).pieces))
+    extend_through_holes(transfer.pieces, id);
   for (const Location& piece : transfer.pieces) pieces_.at(piece).transfer = transfer.id;
   if (running_.empty()) last_received_ = now;
   running_[transfer.id] = {transfer, rank, wants_.at(id).turn,

@@ -84,16 +84,17 @@ TEST(Scheduler, FillReadsThroughAFewHolesUnlessTheLineIsSlow) {
   const auto requests = [](Urgency urgency, uint64_t rate, uint32_t hole_every) {
     Line line(rate);
     line.finish(line.want({Urgency::fill}, pieces('a', 0, 20)));
-    std::vector<Location> holed = pieces('b', 0, 200);
+    std::vector<Location> holed = pieces('b', 0, 600);
     std::erase_if(holed, [&](const Location& at) { return at.offset / kPiece % hole_every == hole_every / 2; });
     line.requests = 0;
     line.finish(line.want({urgency}, holed));
     return line.requests;
   };
   EXPECT_EQ(requests(Urgency::fill, 1'000'000, 20), 1U);
-  EXPECT_EQ(requests(Urgency::fill, 1'000'000, 5), 41U);
-  EXPECT_EQ(requests(Urgency::fill, 100'000, 20), 11U);
-  EXPECT_EQ(requests(Urgency::blocked, 1'000'000, 20), 11U);
+  EXPECT_EQ(requests(Urgency::fill, 1'000'000, 5), 121U);
+  EXPECT_EQ(requests(Urgency::fill, 1'000'000, 60), 11U) << "too few to be worth their bytes";
+  EXPECT_EQ(requests(Urgency::fill, 100'000, 20), 31U);
+  EXPECT_EQ(requests(Urgency::blocked, 1'000'000, 20), 31U);
 }
 
 TEST(Scheduler, NeighboursAreOneRequestAndSharedPiecesComeOnce) {

@@ -31,7 +31,8 @@ def test_the_players_programs_are_at_most_8_mb_compressed():
 
 @pytest.mark.parametrize("build", [WINDOWS, WINDOWS32], ids=["64-bit", "32-bit"])
 def test_the_dll_exports_the_header_and_needs_only_windows(build):
-    declared = re.findall(r"^SPROUT_API .*?(\w+)\(", (BUILD.parent / "vfs/include/sprout/sprout.h").read_text(), re.M)
+    text = "".join((BUILD.parent / "vfs/include/sprout" / name).read_text() for name in ["sprout.h", "loader.h"])
+    declared = re.findall(r"^SPROUT_API .*?(\w+)\(", text, re.M)
     found = headers(build.bin / "sprout.dll")
     assert re.findall(r"^\t\[ *\d+\] (\w+)$", found, re.M) == sorted(declared)
     system = {"advapi32", "kernel32", "msvcrt", "shell32", "user32"}
