@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from installers import BUILT, LEVEL, MENU, TREE, environment, make, png, programs, publish
 from installers import install, launch, run, start, starter
+from operations import clock, iso
 from platforms import WINE
 from programs import noise, until
 from reader import report
@@ -147,6 +148,15 @@ def test_an_installer_whose_channel_has_expired_still_installs(world):
     later = {"LD_PRELOAD": str(library), "FAKETIME": "+2y", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
     world.origin.stop()
     assert "Installed Game 1" in install(world, installer, env=later)
+
+
+def test_an_installer_does_not_carry_a_timed_rollout_to_everyone(world):
+    for version in "21":
+        publish(world, version)
+    world.promote("2", "--at", iso(3600), "--percent", "5")
+    installer = make(world, env=clock("+1d"))
+    world.origin.stop()
+    assert "Installed Game 1" in install(world, installer)
 
 
 def test_a_stub_downloads_the_boot_set_and_resumes(world):
