@@ -1,5 +1,7 @@
 #include "core/net/tokens.hpp"
 
+#include "core/byte_order_mark.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -77,9 +79,7 @@ void remove_query(Url& url, const std::string& query) {
 }  // namespace
 
 Tokens::Tokens(std::string_view answer) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (answer.starts_with(kByteOrderMark)) answer.remove_prefix(kByteOrderMark.size());
-  for (std::string& line : split(answer, "\r\n")) {
+  for (std::string& line : split(without_byte_order_mark(answer), "\r\n")) {
     boost::trim(line);
     std::string_view rest = line;
     const std::string word = take_word(rest);

@@ -1,5 +1,7 @@
 #include "launcher/play/login.hpp"
 
+#include "core/byte_order_mark.hpp"
+
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -26,8 +28,7 @@ std::string_view trimmed(std::string_view text) {
 }
 
 Answer read_answer(std::string_view output) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  output = trimmed(output.substr(output.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+  output = trimmed(without_byte_order_mark(output));
   const std::string_view line = output.substr(0, output.find('\n'));
   const size_t space = std::min(line.find_first_of(" \t\r"), line.size());
   return {line.substr(0, space), trimmed(line.substr(space))};

@@ -1,5 +1,7 @@
 #include "server_tools/health/log_lines.hpp"
 
+#include "core/byte_order_mark.hpp"
+
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -51,7 +53,7 @@ class Lines {
   }
 
   void end_line() {
-    if (line_.starts_with("\xEF\xBB\xBF")) line_.erase(0, 3);
+    if (line_.starts_with(kByteOrderMark)) line_.erase(0, kByteOrderMark.size());
     if (!line_.empty()) use_(line_);
     line_.clear();
   }

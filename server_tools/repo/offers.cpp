@@ -1,5 +1,7 @@
 #include "server_tools/repo/offers.hpp"
 
+#include "core/byte_order_mark.hpp"
+
 #include <algorithm>
 
 #include "core/crypto/sha256.hpp"
@@ -65,13 +67,13 @@ std::vector<std::string> platforms_left_out(const Offer& before, const Offer& af
 }
 
 std::string read_notes_file(const std::string& path) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  const Bytes bytes = read_file(path, kMaxNotesSize);
+  const Bytes file = read_file(path, kMaxNotesSize);
+  const ByteView bytes = without_byte_order_mark(file);
   if (!is_utf8(bytes) || bytes.find('\0') != Bytes::npos) {
     fail(Fault::invalid, "the notes in {} are not UTF-8 text; save them as that", path);
   }
   std::string text;
-  for (size_t i = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0; i < bytes.size(); ++i) {
+  for (size_t i = 0; i < bytes.size(); ++i) {
     if (bytes.compare(i, 2, "\r\n") != 0) text += bytes[i] == '\r' ? '\n' : bytes[i];
   }
   text.erase(text.find_last_not_of(" \t\n") + 1);

@@ -1,5 +1,7 @@
 #include "server_tools/tables/sheet.hpp"
 
+#include "core/byte_order_mark.hpp"
+
 #include <csv.h>
 
 #include <algorithm>
@@ -13,7 +15,6 @@ namespace sprout::ops {
 namespace {
 
 constexpr uint64_t kMaxSheetSize = 200'000'000;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 // Excel's "Unicode Text" and Notepad's "Unicode" are UTF-16, and say so in their first two bytes.
 std::string to_utf8(Bytes file) {

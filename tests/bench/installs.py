@@ -49,3 +49,7 @@ def private_memory(process: int) -> int:
     """Its own pages, resident or swapped; not the files and shared memory that it maps."""
     status = Path(f"/proc/{process}/status").read_text()
     return 1024 * sum(map(int, re.findall(r"^(?:RssAnon|VmSwap):\s*(\d+)", status, re.MULTILINE)))
+
+
+def cpu_seconds(process: int) -> float:
+    return sum(int(task.read_text().split()[0]) for task in Path(f"/proc/{process}/task").glob("*/schedstat")) / 1e9

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bench import supertuxkart
 from bench.harness import ROOT, Bench, call, sprout, wait_until
-from bench.installs import Published, downloader_of, is_complete, mounted, private_memory
+from bench.installs import Published, cpu_seconds, downloader_of, is_complete, mounted, private_memory
 from bench.sdk import Game
 from bench.servers import nginx
 
@@ -20,10 +20,6 @@ IDLE_SECONDS = 10
 def prepare() -> None:
     supertuxkart.prepare()
     call("ninja", "-C", ROOT / "build", "round_trip_bench")
-
-
-def cpu_seconds(process: int) -> float:
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{process}/task").glob("*/schedstat")) / 1e9
 
 
 def peak_memory_while_filling(install: Path, process: int) -> int:

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from bench.harness import BIN, Bench, call, need, running, sprout_ops, wait_until
+from bench.installs import cpu_seconds
 from bench.servers import nginx
 
 RUNS = 11
@@ -28,10 +29,6 @@ def publish(folder: Path) -> Path:
     sprout_ops("keygen", key := folder / "key")
     sprout_ops("publish", build, "--repo", folder / "repo", "--version", "1", "--key", key, "--notes", notes)
     return folder / "repo"
-
-
-def cpu_seconds(process: int) -> float:
-    return sum(int(task.read_text().split()[0]) for task in Path(f"/proc/{process}/task").glob("*/schedstat")) / 1e9
 
 
 def memory(process: int, field: str) -> float:
