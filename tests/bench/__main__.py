@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from types import ModuleType
 
-from bench import benchmarks
+from bench import benchmarks, inputs
 from bench.harness import CACHE, Bench, Failure, call
 
 
@@ -32,6 +32,9 @@ def parse(known: dict[str, ModuleType]) -> argparse.Namespace:
     parser.add_argument("--short", action="store_true", help="take fewer samples and leave out slow peers")
     parser.add_argument("--work", type=Path, help="keep builds and repos in this folder, and reuse those it holds")
     parser.add_argument("--hdiffz", type=Path, metavar="PATH", help="HDiffPatch's program, to compare patches with")
+    parser.add_argument("--longtail", type=Path, metavar="PATH", help="Longtail's program, to compare speed with")
+    names = list(inputs.MAKERS)
+    parser.add_argument("--inputs", nargs="+", choices=names, default=names[:4], help="the builds for speed")
     parser.add_argument("--huge-file-gb", type=float, default=8.0, metavar="N", help="the size for huge-file")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
