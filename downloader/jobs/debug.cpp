@@ -2,9 +2,9 @@
 
 #include "core/speed_cap.hpp"
 #include "downloader/apply/engine_files.hpp"
+#include "downloader/health/activity.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/switch_release.hpp"
-#include "downloader/serve/activity.hpp"
 #include "downloader/sources/throttle.hpp"
 #include "downloader/upkeep/reclaim.hpp"
 

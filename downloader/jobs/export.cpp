@@ -1,9 +1,9 @@
 #include "core/files.hpp"
-#include "downloader/apply/file_list.hpp"
 #include "downloader/apply/journal.hpp"
-#include "downloader/apply/placement.hpp"
-#include "downloader/apply/real_files.hpp"
+#include "downloader/jobs/file_list.hpp"
 #include "downloader/jobs/jobs.hpp"
+#include "downloader/jobs/placement.hpp"
+#include "downloader/jobs/real_files.hpp"
 #include "downloader/jobs/switch_release.hpp"
 
 namespace sprout::downloader {

@@ -1,11 +1,11 @@
 #include "core/files.hpp"
 #include "core/os/process.hpp"
 #include "downloader/apply/engine_files.hpp"
-#include "downloader/apply/file_list.hpp"
 #include "downloader/apply/journal.hpp"
-#include "downloader/apply/placement.hpp"
+#include "downloader/jobs/file_list.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/named_files.hpp"
+#include "downloader/jobs/placement.hpp"
 
 namespace sprout::downloader {
 namespace {

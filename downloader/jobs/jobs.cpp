@@ -1,6 +1,6 @@
 #include "downloader/jobs/jobs.hpp"
 
-#include "downloader/health/reports.hpp"
+#include "downloader/jobs/reports.hpp"
 
 namespace sprout::downloader {
 

@@ -2,7 +2,7 @@
 
 #include "core/format/ties.hpp"
 #include "core/install/use_log.hpp"
-#include "downloader/serve/activity.hpp"
+#include "downloader/health/activity.hpp"
 
 namespace sprout::downloader {
 

@@ -1,10 +1,10 @@
 #include "core/crypto/trust.hpp"
 #include "core/format/install_plan.hpp"
 #include "core/install/pinned_release.hpp"
-#include "downloader/apply/real_files.hpp"
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/notes.hpp"
+#include "downloader/jobs/real_files.hpp"
 #include "downloader/jobs/switch_release.hpp"
 
 // Installing from an installer file.

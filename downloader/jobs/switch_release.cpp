@@ -2,8 +2,8 @@
 
 #include "core/clock.hpp"
 #include "core/format/placed_files.hpp"
-#include "downloader/apply/real_files.hpp"
 #include "downloader/jobs/channel_check.hpp"
+#include "downloader/jobs/real_files.hpp"
 
 namespace sprout::downloader {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "core/crypto/sha256.hpp"
 #include "downloader/apply/engine_files.hpp"
-#include "downloader/apply/real_files.hpp"
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
+#include "downloader/jobs/real_files.hpp"
 #include "downloader/jobs/switch_release.hpp"
 
 #include "downloader/upkeep/reclaim.hpp"

@@ -1,9 +1,9 @@
 #include "downloader/serve/server.hpp"
 
 #include "core/log/log.hpp"
+#include "downloader/health/activity.hpp"
 #include "downloader/health/waits.hpp"
 #include "downloader/jobs/job.hpp"
-#include "downloader/serve/activity.hpp"
 #include "downloader/sources/throttle.hpp"
 #include "downloader/upkeep/reclaim.hpp"
 

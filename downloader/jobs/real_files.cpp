@@ -1,8 +1,8 @@
-#include "downloader/apply/real_files.hpp"
+#include "downloader/jobs/real_files.hpp"
 
-#include "downloader/apply/file_list.hpp"
 #include "downloader/apply/journal.hpp"
-#include "downloader/apply/placement.hpp"
+#include "downloader/jobs/file_list.hpp"
+#include "downloader/jobs/placement.hpp"
 
 namespace sprout::downloader {
 namespace {

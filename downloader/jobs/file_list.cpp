@@ -1,4 +1,4 @@
-#include "downloader/apply/file_list.hpp"
+#include "downloader/jobs/file_list.hpp"
 
 #include "core/format/bounds.hpp"
 

@@ -1,9 +1,9 @@
-#include "downloader/apply/placement.hpp"
+#include "downloader/jobs/placement.hpp"
 
 #include "core/files.hpp"
 #include "core/os/process.hpp"
-#include "downloader/apply/file_list.hpp"
 #include "downloader/apply/staging.hpp"
+#include "downloader/jobs/file_list.hpp"
 
 namespace sprout::downloader {
 namespace {

@@ -1,4 +1,4 @@
-#include "downloader/health/reports.hpp"
+#include "downloader/jobs/reports.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "downloader/serve/activity.hpp"
+#include "downloader/health/activity.hpp"
 
 #include <algorithm>
 
