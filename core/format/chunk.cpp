@@ -71,7 +71,7 @@ bool needs_dictionary(ByteView wire, size_t size) {
 
 bool decode_chunk(ByteView wire, std::span<char> out, std::span<const DecodingDictionary> dictionaries) {
   if (wire.size() == out.size()) {
-    std::ranges::copy(wire, out.begin());
+    wire.copy(out.data(), out.size());
     return true;
   }
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), &ZSTD_freeDCtx);
