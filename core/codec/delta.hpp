@@ -6,7 +6,7 @@
 
 #include "core/codec/open_part.hpp"
 
-// A delta's payload, written and read. docs/patches.md describes the format.
+// A delta's payload, written and read. docs/formats.md describes the format.
 namespace sprout {
 
 // Rebuilds a delta's target chunks, in order, from its base chunks laid end to end. The results are not yet verified:

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-// What a player's install tells the studio (docs/health.md), as the query of a request that lands in an access log.
+// What a player's install tells the studio (docs/hosting.md), as the query of a request that lands in an access log.
 namespace sprout {
 
 inline constexpr size_t kMaxMissedFiles = 5;

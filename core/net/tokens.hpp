@@ -14,7 +14,7 @@ struct Token {
   std::string query;
 };
 
-// The `access` and `expires` lines of a login program's answer (docs/cdn.md).
+// The `access` and `expires` lines of a login program's answer (docs/login.md).
 class Tokens {
  public:
   // Other lines are passed over. No error quotes the text.

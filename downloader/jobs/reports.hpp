@@ -2,7 +2,7 @@
 
 #include "downloader/jobs/job.hpp"
 
-// Health reports (docs/health.md). Unless the channel asks for them and the player has agreed, none is kept or sent.
+// Health reports (docs/hosting.md). Unless the channel asks for them and the player has agreed, none is kept or sent.
 // No failure in here is passed on, as reporting must not get in the player's way.
 namespace sprout::downloader {
 

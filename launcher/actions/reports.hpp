@@ -3,7 +3,7 @@
 #include "core/os/process.hpp"
 #include "launcher/session.hpp"
 
-// The launcher's part in health reports (docs/health.md). Neither throws.
+// The launcher's part in health reports (docs/hosting.md). Neither throws.
 namespace sprout::launcher {
 
 // Asks, if the channel wants reports and the player has never answered. Returns whether they are to be sent.

@@ -8,7 +8,7 @@
 
 namespace sprout::launcher {
 
-// Keeps sproutd supplied with a private repo's tokens (docs/cdn.md): hands them over again if it restarts, and runs the
+// Keeps sproutd supplied with a private repo's tokens (docs/login.md): resends them if it restarts, and runs the
 // login program again when they run out. For a public repo it does nothing.
 class TokenKeeper {
  public:

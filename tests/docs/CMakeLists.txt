@@ -3,9 +3,6 @@
 add_custom_target(doc_samples)
 
 function(add_sample name extension code)
-  if(code MATCHES "<windows\\.h>" AND NOT WIN32)
-    return()
-  endif()
   # An optional library's header is named after its target.
   string(REGEX MATCHALL "<sprout/[a-z0-9_]+" libraries "${code}")
   list(TRANSFORM libraries REPLACE "<sprout/" "Sprout::")

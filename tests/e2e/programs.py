@@ -12,12 +12,15 @@ import tempfile
 import time
 from pathlib import Path
 
+import pytest
 from origin import Origin
 from platforms import LINUX, PLAYER, WINDOWS
 
 BIN = LINUX.bin
 # All of this budget is reserved for Sprout's programs, so only what is needed is in the boot set.
 LEAN = 'boot_budget = "6MB"\n'
+# Only a sanitised program can load a sanitised library.
+needs_plain_build = pytest.mark.skipif(BIN.parent.name in ("asan", "tsan"), reason="the library is sanitised")
 
 
 def noise(size, seed):

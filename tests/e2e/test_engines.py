@@ -9,21 +9,16 @@ import zlib
 from pathlib import Path
 
 import pytest
-from programs import BIN, LEAN, Program, noise, write_tree
+from bench.manual import samples
+from programs import BIN, LEAN, Program, needs_plain_build, noise, write_tree
 from reader import install_without_fill, play
 
 pytestmark = pytest.mark.only("linux")
-# Mono cannot load a sanitised library.
-needs_plain_build = pytest.mark.skipif(BIN.parent.name in ("asan", "tsan"), reason="the library is sanitised")
 
 ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = (BIN / "libsprout.so.0").read_bytes()
 RUN_ARGUMENTS = {"run": Program(b'#!/bin/sh\nexec "$@"\n')}
 LAUNCH = LEAN + '[launch]\ncommand = ["run"]\n'
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
 
 
 def png(seed, side=128):
@@ -38,7 +33,7 @@ def png(seed, side=128):
 def install_guides_build(world, more=()):
     tree = {"data/rules.txt": "be kind", "art/hero.png": png(1), "art/tree.png": png(2)}
     tree |= {"levels/forest/map.bin": noise(200_000, 3), **RUN_ARGUMENTS, **dict(more)}
-    world.publish("1", tree, LAUNCH + blocks("sdk.md", "toml")[0])
+    world.publish("1", tree, LAUNCH + samples("sdk.md", "toml")[0])
     install_without_fill(world)
 
 
@@ -58,11 +53,11 @@ def test_the_samples_of_the_guides_do_what_they_say(world):
         "sdk-2": rf"(Level [1-7], \d+ bytes\n)+Level 0, {len(png(1))} bytes",
         "sdk-3": r"(The forest opens in \d+ s\n)*The forest is open",
         "sdk-4": "more.txt: new\nrules.txt: be bold",
-        "engines-1": "SDL read 200000 bytes",
-        "engines-2": "PhysicsFS read 64 bytes",
-        "engines-3": rf"Give the engine {re.escape(str(world.game))}/\.sprout/engine/\w+/files/levels/forest/map.bin",
+        "sdk-5": "SDL read 200000 bytes",
+        "sdk-6": "PhysicsFS read 64 bytes",
+        "sdk-7": rf"Give the engine {re.escape(str(world.game))}/\.sprout/engine/\w+/files/levels/forest/map.bin",
     }
-    assert len(expected) == len(blocks("sdk.md", "c(?:pp)?") + blocks("engines.md", "c(?:pp)?"))
+    assert len(expected) == sum("int main(" in code for code in samples("sdk.md", "c", "cpp"))
     for name, pattern in expected.items():
         world.sprout("top", world.game, "--evict", ".")
         output = "\n".join(play(world, BIN.parent / "tests/bin/docs" / name, mod))
@@ -71,7 +66,7 @@ def test_the_samples_of_the_guides_do_what_they_say(world):
 
 @needs_plain_build
 def test_the_csharp_sample_does_what_it_says(world):
-    (source,) = blocks("engines.md", "csharp")
+    (source,) = samples("sdk.md", "csharp")
     install_guides_build(world, compile_csharp(write_tree(world.root, {"sample.cs": source}) / "sample.cs"))
     assert play(world, "mono", "game.exe") == ["The rules: be kind", "The map has 200000 bytes"]
 

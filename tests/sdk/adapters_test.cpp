@@ -7,7 +7,7 @@
 
 #include "tests/support/support.hpp"
 
-// The adapters under the real SDL and PhysicsFS. The samples of docs/engines.md run them on an install.
+// The adapters under the real SDL and PhysicsFS. The samples of docs/sdk.md run them on an install.
 namespace sprout {
 namespace {
 

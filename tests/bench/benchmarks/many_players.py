@@ -1,4 +1,4 @@
-"""200 clients update OpenTTD's data through the runbook's nginx cache: what the bucket behind it sends."""
+"""200 clients update OpenTTD's data through the manual's nginx cache: what the bucket behind it sends."""
 
 import json
 import os
@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
-from bench import runbook
+from bench import manual
 from bench.benchmarks.updates import Pair, equals, exported, own_files
 from bench.bucket import find_server, s3_server
 from bench.harness import Bench, call, progress, sprout, sprout_ops, wait_until
@@ -25,7 +25,7 @@ def run(bench: Bench) -> None:
     s3 = bench.scope().enter_context(s3_server(find_server(), bench.folder()))
     bench.scope().enter_context(mock.patch.dict(os.environ, s3.environment()))
     repo = f"s3://{s3.new_bucket()}/game"
-    cache = bench.scope().enter_context(runbook.cache_before(s3, repo, bench.folder()))
+    cache = bench.scope().enter_context(manual.cache_before(s3, repo, bench.folder()))
     home = bench.folder()
     sprout_ops("keygen", home / "key")
     (home / "lean.toml").write_text('name = "OpenTTD"\nboot_budget = "7MB"\n')
