@@ -6,6 +6,7 @@
 
 #include <memory>
 
+#include "core/os/file.hpp"
 #include "core/os/process.hpp"
 
 namespace sprout::net {
@@ -38,12 +39,30 @@ CURLcode add_roots(CURL* /*transfer*/, SSL_CTX* context, const char* pem) {
   return result;
 }
 
+// The libcurl that an installer carries runs on every distribution, and knows only where Debian keeps the roots.
+// Null if the system has none, which leaves a studio's own.
+const char* system_roots() {
+  for (const char* bundle : {
+           "/etc/ssl/certs/ca-certificates.crt",                 // Debian, Ubuntu, Arch, Gentoo, NixOS
+           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Fedora, Red Hat
+           "/etc/ssl/ca-bundle.pem",                             // SUSE
+           "/etc/ssl/cert.pem",                                  // others
+       }) {
+    if (os::info_of_target(bundle)) return bundle;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void configure_tls(CURL* transfer, const std::string& ca) {
   curl_easy_setopt(transfer, CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
-  // Elsewhere it adds no roots, and only keeps libcurl from caching them.
-  if (os::platform() == "windows") curl_easy_setopt(transfer, CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_NATIVE_CA});
+  if (os::platform() == "windows") {
+    curl_easy_setopt(transfer, CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_NATIVE_CA});
+  } else {
+    static const char* const roots = system_roots();
+    curl_easy_setopt(transfer, CURLOPT_CAINFO, roots);
+  }
   // With a folder beside the bundle, which holds the same roots, libcurl would parse them all for each connection.
   curl_easy_setopt(transfer, CURLOPT_CAPATH, nullptr);
   if (ca.empty()) return;

@@ -1,15 +1,19 @@
 """HTTPS from nginx: the certificate and the host's name are both checked."""
 
+import dataclasses
+import os
 import shutil
 import socket
 import subprocess
 
 import pytest
-from programs import noise, until
+from programs import noise, until, write_tree
 
 pytestmark = pytest.mark.portable
 
 GAME = {"level.bin": noise(300_000, 1)}
+# Under /etc: Debian's and Arch's, Fedora's, and SUSE's.
+BUNDLES = ["ssl/certs/ca-certificates.crt", "pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "ssl/ca-bundle.pem"]
 NGINX = """
 daemon off; master_process off; pid nginx.pid; events {{}}
 http {{
@@ -78,4 +82,20 @@ def test_the_studios_own_ca_is_trusted_when_given_and_from_then_on(world, save):
     ca.write_bytes(save(ca.read_text()))
     world.install("--ca", ca)
     ca.unlink()
+    assert world.cat("level.bin") == GAME["level.bin"]
+
+
+@pytest.mark.only("linux")
+@pytest.mark.parametrize("bundle", [*BUNDLES, None])
+def test_an_installers_programs_find_the_roots_of_any_distribution(world, bundle):
+    ca = certificate(world.root, "ca")
+    certificate(world.root, "host", "IP:127.0.0.1", "ca")
+    serve(world, "host")
+    os.chown(world.root, os.getuid(), -1)  # root's nginx gives it to nobody, which shuts a user namespace out
+    etc = write_tree(world.root / "etc", {bundle: ca.read_text()} if bundle else {})
+    elsewhere = ("unshare", "--map-root-user", "--mount", "sh", "-c", 'mount --bind "$0" /etc && exec "$@"', etc)
+    world.player = dataclasses.replace(world.player, bin=world.player.bin / "programs-linux", runner=elsewhere)
+    if not bundle:
+        assert_refused(world)
+    world.install("--all", *([] if bundle else ["--ca", ca]))
     assert world.cat("level.bin") == GAME["level.bin"]
