@@ -7,7 +7,9 @@ set -euo pipefail
 
 OUT=$CACHE/carried
 OPTIONS=(
-  -DCMAKE_BUILD_TYPE=MinSizeRel "-DCMAKE_BUILD_RPATH=\$ORIGIN"
+  -DCMAKE_BUILD_TYPE=MinSizeRel "-DCMAKE_C_FLAGS=-ffile-prefix-map=$OUT/work/="
+  # As sprout_look_beside in cmake/Targets.cmake.
+  "-DCMAKE_INSTALL_RPATH=\$ORIGIN" -DCMAKE_BUILD_WITH_INSTALL_RPATH=ON
   -D{HTTP_ONLY,CURL_USE_OPENSSL,USE_NGHTTP2,ENABLE_THREADED_RESOLVER,CURL_DISABLE_OPENSSL_AUTO_LOAD_CONFIG}"=ON"
   -DCURL_CA_BUNDLE=/etc/ssl/certs/ca-certificates.crt -DCURL_CA_PATH=/etc/ssl/certs
   -D{BUILD_CURL_EXE,BUILD_TESTING,ENABLE_MANUAL,PICKY_COMPILER,USE_LIBIDN2,CURL_USE_LIBPSL,CURL_USE_LIBSSH2}"=OFF"
@@ -33,6 +35,6 @@ cd "$OUT/work"
       -DCMAKE_SHARED_LINKER_FLAGS="-Wl,--version-script=$PWD/symbols.map -Wl,--as-needed" &&
     cmake --build build --parallel "$(nproc)"
 } >"$OUT/log" 2>&1 || die "libcurl did not build; see $OUT/log"
-cp -L build/lib/libcurl.so "$OUT/libcurl.so.4"
+cp -L --remove-destination build/lib/libcurl.so "$OUT/libcurl.so.4"
 rm -rf "$OUT/work"
 echo "$stamp" >"$OUT/stamp"
