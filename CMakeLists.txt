@@ -2,10 +2,13 @@ cmake_minimum_required(VERSION 3.25)
 project(Sprout VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SPROUT_PROGRAMS "Build sprout, sproutd and sprout-ops as well as libsprout" ${PROJECT_IS_TOP_LEVEL})
-option(SPROUT_TESTS "Build the tests and benchmarks" ${SPROUT_PROGRAMS})
+include(CMakeDependentOption)
+cmake_dependent_option(SPROUT_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL} SPROUT_PROGRAMS OFF)
+option(SPROUT_INSTALL "Give Sprout's files to `cmake --install` and CPack" ${PROJECT_IS_TOP_LEVEL})
 option(SPROUT_FUZZ "Build the fuzzers and nothing else; the fuzz preset has the flags for it" OFF)
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake/modules)
+# Ahead of a parent project's, whose modules of the same names would define other targets.
+list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake/modules)
 include(cmake/Cache.cmake)
 include(cmake/Targets.cmake)
 
@@ -28,6 +31,7 @@ if(SPROUT_PROGRAMS)
   find_package(StaticLZ4 REQUIRED)
   find_package(tomlplusplus REQUIRED)
   find_package(ZLIB REQUIRED)
+  include(cmake/Notices.cmake)
 endif()
 
 # In order of the layers: each may use only those before it.
@@ -42,6 +46,9 @@ if(SPROUT_PROGRAMS)
   add_subdirectory(downloader)
   add_subdirectory(launcher)
   add_subdirectory(server_tools)
+endif()
+if(SPROUT_INSTALL)
+  add_subdirectory(packaging)
 endif()
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(examples)

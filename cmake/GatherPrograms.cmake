@@ -1,5 +1,5 @@
-# Run with -P. Fills the folder OUT with what an installer carries: the PROGRAMS, stripped, and on Linux the libraries
-# that they need and a player's system may lack. Each comes from the first of the LIBRARY_FOLDERS that has it.
+# Run with -P. Fills the folder OUT with what an installer carries: the PROGRAMS, stripped, their NOTICES, and on Linux
+# the libraries that they need and a player's system may lack, each from the first of the LIBRARY_FOLDERS that has it.
 cmake_minimum_required(VERSION 3.25)
 
 # Every Linux system has the first ones, as its package manager needs them. The rest must match the desktop's own.
@@ -35,4 +35,5 @@ foreach(program IN LISTS PROGRAMS)
   cmake_path(GET program FILENAME name)
   gather(${program} ${name})
 endforeach()
+file(COPY ${NOTICES} DESTINATION ${OUT})
 file(TOUCH ${OUT}/.gathered)

@@ -6,9 +6,14 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+# A game that builds only the SDK may say where its own DLLs go.
+foreach(kind RUNTIME LIBRARY)
+  if(SPROUT_PROGRAMS OR NOT CMAKE_${kind}_OUTPUT_DIRECTORY)
+    set(CMAKE_${kind}_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  endif()
+endforeach()
+string(TOLOWER ${CMAKE_SYSTEM_NAME} sprout_platform)
 
 if(WIN32)
   # Windows 10, version 1607.
@@ -51,6 +56,29 @@ function(sprout_library name)
   target_link_libraries(${name} PUBLIC ${arg_USES})
 endfunction()
 
+# sprout_look_beside(TARGET): it looks for libraries in its own folder, built or installed. If the two differed, CMake
+# would pad the built file's search path with empty entries, each of which means the current folder.
+function(sprout_look_beside target)
+  set_target_properties(${target} PROPERTIES
+    INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
+# sprout_stand_alone(TARGET): it holds the libraries of core/ that a player's Linux may lack, where the system has them
+# as archives. Debian has no static fmt, so core/own_fmt stands in for it.
+function(sprout_stand_alone target)
+  foreach(library utf8proc xxhash)
+    find_library(SPROUT_${library}_ARCHIVE lib${library}.a)
+    mark_as_advanced(SPROUT_${library}_ARCHIVE)
+    if(SPROUT_${library}_ARCHIVE)
+      target_link_options(${target} PRIVATE
+        "LINKER:--whole-archive,${SPROUT_${library}_ARCHIVE},--no-whole-archive,--exclude-libs=ALL")
+    endif()
+  endforeach()
+  if(TARGET sprout_own_fmt)
+    target_link_libraries(${target} PRIVATE sprout_own_fmt)
+  endif()
+endfunction()
+
 # sprout_program(NAME target...): the folder's main.cpp.
 function(sprout_program name)
   add_executable(${name} main.cpp)
@@ -59,7 +87,7 @@ function(sprout_program name)
     target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/program.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
   else()
     # An installer puts the libraries that a system may lack beside the programs.
-    set_target_properties(${name} PROPERTIES BUILD_RPATH $ORIGIN)
+    sprout_look_beside(${name})
   endif()
 endfunction()
 

@@ -3,6 +3,10 @@ sprout_library(sprout_core FOLDERS . os format install
 if(MINGW)
   target_sources(sprout_core PRIVATE os/mingw/thread_exit_windows.cpp)
 endif()
+if(NOT WIN32 AND fmt_VERSION_MAJOR EQUAL 9)
+  add_library(sprout_own_fmt OBJECT own_fmt/own_fmt_posix.cpp)
+  target_link_libraries(sprout_own_fmt PRIVATE fmt::fmt)
+endif()
 
 # No game links what follows.
 if(SPROUT_PROGRAMS)

@@ -22,12 +22,14 @@ void serve(const InstallPaths& paths) {
 int main(int argc, char** argv) {
   try {
     const std::vector<std::string> arguments = sprout::os::start_program(argc, argv);
-    if (arguments.size() != 1 || arguments[0].starts_with('-')) {
+    const std::string word = arguments.size() == 1 ? arguments[0] : "-";
+    if (word == "--version") return std::puts("sproutd " SPROUT_VERSION) < 0 ? 1 : 0;
+    if (word.starts_with('-')) {
       std::fputs("Usage: sproutd DIR\nThe downloader of one install. sprout and games start it when they need it.\n",
-                 stderr);
-      return 2;
+                 word == "--help" ? stdout : stderr);
+      return word == "--help" ? 0 : 2;
     }
-    sprout::downloader::serve(sprout::InstallPaths(sprout::os::absolute(arguments[0])));
+    sprout::downloader::serve(sprout::InstallPaths(sprout::os::absolute(word)));
     return 0;
   } catch (const std::exception& error) {
     sprout::log_error("{}", error.what());

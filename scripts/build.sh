@@ -5,5 +5,5 @@ set -euo pipefail
 . "$(dirname "$0")/configure.sh"
 
 configure "$@"
-compile {vfs,downloader,launcher,server_tools,examples}/all
+compile {vfs,downloader,launcher,server_tools,packaging,examples}/all
 echo "The programs are in ${BUILD#"$ROOT"/}/bin"

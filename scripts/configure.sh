@@ -4,6 +4,13 @@
 # shellcheck source=scripts/small_libraries.sh
 . "$(dirname "${BASH_SOURCE[0]}")/small_libraries.sh"
 
+# copyright_files PLATFORM: fetches those that the notices are made from, where their packages are not installed.
+copyright_files() {
+  need python3
+  python3 -B "$ROOT/packaging/notices.py" "$1" "$CACHE" --missing |
+    xargs -r -L 1 "$ROOT/scripts/fetch_package.sh" >/dev/null
+}
+
 # configure [asan|tsan|fuzz]: enters the checkout, and sets BUILD to the build folder.
 configure() {
   local preset=${1:-release}
@@ -19,6 +26,7 @@ configure() {
     libphysfs-dev libsdl2-dev libstb-dev libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
   linux_libraries
   "$ROOT/scripts/lean_curl.sh"
+  copyright_files linux
   cd "$ROOT" || exit
   cmake --preset "$preset" >/dev/null
 }

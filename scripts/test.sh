@@ -8,6 +8,7 @@ configure "$@"
 need assimp-utils godot3-server imagemagick mono-mcs sox
 need chromium curl desktop-file-utils libglib2.0-bin fuse3 libfaketime nginx-light openssl python3-pytest{,-xdist} strace
 need fonts-dejavu-core fonts-wqy-microhei iproute2 libowfat0 xdotool xvfb
+need bash-completion dpkg-dev file git man-db zsh
 scripts/fetch_package.sh bookworm opentracker >/dev/null # unpacked, as installing it would start a public tracker
 if ! SPROUT_S3_SERVER=$(scripts/s3_server.sh); then
   [ -z "${SPROUT_SKIP_NOTHING:-}" ] || exit 1

@@ -36,7 +36,8 @@ run_tests() {
 [ "${1:-test}" = test ] || die "unknown argument '$1': use test or nothing"
 need ccache
 scripts/windows_libraries.sh
-cross windows {vfs,downloader,launcher,server_tools,examples}/all
+copyright_files windows
+cross windows {vfs,downloader,launcher,server_tools,packaging,examples}/all
 cross windows32 sprout
 echo "The programs are in build/windows/bin, and the 32-bit DLL is in build/windows32/bin"
 [ $# = 0 ] || run_tests "${@:2}"

@@ -9,6 +9,44 @@
 #include "core/os/process.hpp"
 
 namespace sprout::cli {
+namespace {
+
+constexpr std::string_view kExampleHeading = "Example:\n  ";
+
+Json describe(const CLI::Option& option) {
+  // Such as "TEXT:{fast,normal,max}", which is all that CLI11 keeps of a choice.
+  const std::string type = option.get_type_name();
+  const size_t brace = type.find('{');
+  Json choices = Json::array();
+  if (brace != std::string::npos) choices = CLI::detail::split(type.substr(brace + 1, type.size() - brace - 2), ',');
+  std::vector<std::string> excludes;
+  for (const CLI::Option* other : option.get_excludes()) excludes.push_back(other->get_name());
+  std::ranges::sort(excludes);
+  Json found;
+  found["name"] = option.get_name();
+  found["help"] = option.get_description();
+  found["value"] = option.get_items_expected_max() == 0 ? "" : type == "INT" ? "number" : "text";
+  found["choices"] = std::move(choices);
+  found["default"] = option.get_default_str();
+  found["required"] = option.get_required();
+  found["repeats"] = option.get_expected_max() > 1;
+  found["excludes"] = excludes;
+  return found;
+}
+
+// What packaging/manual makes the man pages and shell completion from.
+Json describe(const CLI::App& app) {
+  Json found;
+  found["name"] = app.get_name();
+  found["help"] = app.get_description();
+  found["version"] = SPROUT_VERSION;
+  found["example"] = app.get_footer().substr(std::min(app.get_footer().size(), kExampleHeading.size()));
+  for (const CLI::Option* option : app.get_options()) found["arguments"].push_back(describe(*option));
+  for (const CLI::App* command : app.get_subcommands({})) found["commands"].push_back(describe(*command));
+  return found;
+}
+
+}  // namespace
 
 Command& Command::text(const std::string& name, std::string& value, const std::string& help, Need need) {
   app_->add_option(name, value, help)->required(need == Need::required)->capture_default_str();
@@ -43,7 +81,7 @@ Command& Command::conflict(const std::string& option, const std::string& other) 
 }
 
 Command& Command::example(const std::string& line) {
-  app_->footer("Example:\n  " + line);
+  app_->footer(std::string(kExampleHeading) + line);
   return *this;
 }
 
@@ -68,6 +106,8 @@ std::string Program::typed(const std::string& name) const {
 
 int Program::run(int argc, char** argv, const std::function<void(const std::string&)>& failed) {
   std::vector<std::string> arguments = os::start_program(argc, argv);
+  if (arguments.size() == 1 && arguments[0] == "--describe")
+    return std::puts(to_text(describe(*app_)).c_str()) < 0 ? 1 : 0;
   if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {
     passed_on_.assign(dashes + 1, arguments.end());
     arguments.erase(dashes, arguments.end());

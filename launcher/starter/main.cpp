@@ -1,3 +1,5 @@
+#include <cstdio>
+
 #include "core/os/desktop/session.hpp"
 #include "launcher/setup/scratch.hpp"
 #include "launcher/starter/run.hpp"
@@ -12,8 +14,12 @@ int main(int argc, char** argv) {
     }
     const std::string self = os::own_path();
     const std::string_view folder = parent_of(self);
-    if (name_of(folder) != kOwnFolder) return starter::open_installer(self, arguments);
-    return starter::open_install(InstallPaths(std::string(parent_of(folder))), arguments);
+    if (name_of(folder) == kOwnFolder) {
+      return starter::open_install(InstallPaths(std::string(parent_of(folder))), arguments);
+    }
+    if (arguments != starter::Words{"--version"}) return starter::open_installer(self, arguments);
+    os::use_terminal();
+    return std::puts("sprout-starter " SPROUT_VERSION) < 0 ? 1 : 0;
   } catch (const std::exception& error) {
     os::show_error("sprout", error.what());
     return 1;

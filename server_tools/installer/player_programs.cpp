@@ -13,16 +13,18 @@ namespace {
 
 constexpr const char* kStarter = "sprout-starter";
 
-// Beside sprout-ops; or, in a build tree, beside the other platform's.
+// Where they are installed; or, in a build tree, beside this platform's sprout-ops or the other's.
 std::string built_folder(const std::string& platform) {
   const std::string own(parent_of(os::own_path()));
   const std::string name = "programs-" + platform;
-  for (const char* way : {".", "../windows/bin", "../../bin"}) {
+  for (const char* way : {".", "../lib/sprout", "../windows/bin", "../../bin"}) {
     std::string folder = os::absolute(join(join(own, way), name));
     if (os::info_of_target(folder)) return folder;
   }
-  fail(Fault::not_found, "there is no folder {} in {}; make it with './run {}', or name it with --programs", name, own,
-       platform == "windows" ? "windows" : "build");
+  fail(Fault::not_found,
+       "there is no folder {} in {} or ../lib/sprout; make it with './run {}' before installing Sprout, or name it "
+       "with --programs",
+       name, own, platform == "windows" ? "windows" : "build");
 }
 
 }  // namespace

@@ -2,9 +2,9 @@
 
 # sprout_adapter(NAME target...)
 function(sprout_adapter name)
-  add_library(sprout_${name} STATIC EXCLUDE_FROM_ALL ${name}.c)
-  add_library(Sprout::${name} ALIAS sprout_${name})
-  target_include_directories(sprout_${name} PUBLIC .)
+  add_library(sprout_${name} STATIC ${name}.c)
+  sprout_optional(sprout_${name} ${name})
+  target_include_directories(sprout_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/.>)
   target_link_libraries(sprout_${name} PUBLIC Sprout::sprout ${ARGN})
 endfunction()
 
@@ -17,6 +17,7 @@ endif()
 
 find_package(PhysFS QUIET)
 if(PHYSFS_FOUND)
-  sprout_adapter(physfs ${PHYSFS_LIBRARY})
-  target_include_directories(sprout_physfs SYSTEM PUBLIC ${PHYSFS_INCLUDE_DIR})
+  # Once installed, SproutConfig.cmake finds it anew.
+  sprout_adapter(physfs $<BUILD_INTERFACE:${PHYSFS_LIBRARY}>)
+  target_include_directories(sprout_physfs SYSTEM PUBLIC $<BUILD_INTERFACE:${PHYSFS_INCLUDE_DIR}>)
 endif()

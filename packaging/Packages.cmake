@@ -1,0 +1,27 @@
+# CPack: a .deb for Linux, and a zip for Windows.
+set(CPACK_PACKAGE_NAME sprout)
+set(CPACK_PACKAGE_CONTACT "The Sprout authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "streaming installs and small patches for games")
+set(CPACK_PACKAGE_DESCRIPTION "Sprout lets a player start a game from a small install, while the rest arrives.
+This package has the publishing tool, the launcher, the downloader and the SDK.")
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+  set(CPACK_PACKAGE_FILE_NAME sprout-${PROJECT_VERSION}-windows)
+else()
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+  set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS ca-certificates)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fuse3)
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+  set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/DebianLayout.cmake)
+endif()
+include(CPack)
