@@ -14,6 +14,7 @@ from programs import BIN, Program, noise, write_tree
 # It says its version, and plays until its input ends.
 GAME = Program(b'#!/bin/sh\ncd "$(dirname "$0")" && cat levels/1 >/dev/null && cat version && cat >/dev/null\n')
 LAUNCH = 'name = "Kart"\n[launch]\ncommand = ["kart"]\nmount = true\n'
+KEEP_EXPORTS = "touch ~/exports; . ~/exports; trap 'export -p >~/exports' EXIT"  # from one block to the next
 
 
 def build(folder, version):
@@ -50,7 +51,7 @@ class Terminal(contextlib.ExitStack):
 
         with (self.folder / "printed").open("w+") as printed:
             options = {"cwd": self.folder, "env": self.env, "stdin": subprocess.DEVNULL, "stdout": printed}
-            command = ["timeout", "120", "bash", "-euxo", "pipefail", "-c", code]
+            command = ["timeout", "120", "bash", "-euo", "pipefail", "-c", f"{KEEP_EXPORTS}; set -x\n{code}"]
             shell = subprocess.Popen(command, start_new_session=True, **options)
             self.callback(shell.wait)
             self.callback(os.killpg, shell.pid, signal.SIGTERM)

@@ -17,10 +17,10 @@ pytestmark = pytest.mark.only("linux")
 FOLLOWED = set()
 
 
-def follows(page):
-    """Marks the test that runs all of a page's commands."""
-    FOLLOWED.add(page)
-    return pytest.mark.parametrize("page", [page])
+def follows(*pages):
+    """Marks the test that runs all the commands of these pages, and gives it the last one's name."""
+    FOLLOWED.update(pages)
+    return pytest.mark.parametrize("page", pages[-1:])
 
 
 def publish(world, config=LEAN + LAUNCH):
@@ -96,16 +96,16 @@ def test_the_players_guide_with_the_nginx_of_the_hosting_page(world, page):
 
 
 @needs_plain_build
-@follows("sdk.md")
-def test_the_sdk_guide(world, page):
+@follows("install.md", "sdk.md")
+def test_the_sdk_guide_after_installing_sprout(world, page):
     publish(world)
     world.install("--all")
     scene = Scene()
     scene.node("rock", mesh=scene.ground(2), translation=[100, 0, 5])
     files = {"hello.c": samples(page, "c")[0], "world.glb": scene.glb(), "game/ground/0_0.png": png(32, 32)}
-    write_tree(world.root, files)
+    write_tree(world.root, files | {"build": Link(BIN.parent)})
     with Terminal(world.root, {"sprout top": "sprout top --for 1s"}) as terminal:
-        write_tree(terminal.home / "sprout", {"vfs": Link(ROOT / "vfs"), "build/bin": Link(BIN)})
+        terminal.follow("install.md")
         assert "The rules: be kind" in terminal.follow(page)
     assert (world.root / "game/world/cells/1_0.glb").exists() and (world.root / "game/overview.jpg").exists()
 
