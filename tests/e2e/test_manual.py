@@ -107,6 +107,10 @@ def test_the_sdk_guide_after_installing_sprout(world, page):
     with Terminal(world.root, {"sprout top": "sprout top --for 1s"}) as terminal:
         terminal.follow("install.md")
         assert "The rules: be kind" in terminal.follow(page)
+        project = "cmake_minimum_required(VERSION 3.25)\nproject(Hello C)\nadd_executable(game hello.c)\n"
+        write_tree(world.root, {"CMakeLists.txt": project + samples(page, "cmake")[0]})
+        terminal.run("cmake -G Ninja -B out . && ninja -C out && cmake --install out --prefix game")
+        assert "The rules: be kind" in terminal.run("game/game")
     assert (world.root / "game/world/cells/1_0.glb").exists() and (world.root / "game/overview.jpg").exists()
 
 
