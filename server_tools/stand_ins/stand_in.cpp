@@ -5,6 +5,7 @@
 #include "core/config/fields.hpp"
 #include "core/crypto/sha256.hpp"
 #include "core/files.hpp"
+#include "core/format/wav.hpp"
 #include "server_tools/gltf/document.hpp"
 #include "server_tools/stand_ins/command.hpp"
 #include "server_tools/stand_ins/dds.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/format/wav.hpp"
 #include "server_tools/gltf/raw.hpp"
 #include "server_tools/stand_ins/sound.hpp"
 
@@ -26,7 +27,7 @@ using Chunk = std::pair<ByteView, ByteView>;  // its name and its body
 
 std::vector<Chunk> read_chunks(ByteView file) {
   std::vector<Chunk> chunks;
-  for (uint64_t at = 12; at + 8 <= file.size();) {
+  for (uint64_t at = kWavHeadSize; at + 8 <= file.size();) {
     // A recorder that could not seek leaves the last size too large.
     const ByteView body = file.substr(static_cast<size_t>(at + 8), load<uint32_t>(file, at + 4));
     chunks.emplace_back(slice(file, at, 4), body);
@@ -135,7 +136,7 @@ Bytes wav_stand_in(ByteView file, const StandInRule& rule) {
   store(format_chunk, 0, format);
 
   // The samples come straight after the format, where the simplest readers look for them.
-  Bytes made(file.substr(0, 12));
+  Bytes made(file.substr(0, kWavHeadSize));
   append_chunk(made, "fmt ", format_chunk);
   append_chunk(made, "data", convert_samples(data, coding, conversion));
   for (const Chunk& chunk : chunks) {

@@ -1,4 +1,4 @@
-#include "core/codec/zstd/frames.hpp"
+#include "core/codec/transforms/zstd.hpp"
 #include "core/codec/zstd/huffman.hpp"
 #include "tests/codec/opening.hpp"
 #include "tests/codec/textures.hpp"

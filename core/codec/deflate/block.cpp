@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/error.hpp"
-
 namespace sprout::deflate {
 namespace {
 
@@ -65,10 +63,6 @@ std::vector<uint16_t> assign_codes(const CodeLengths& lengths) {
     }
   }
   return codes;
-}
-
-void require(bool holds) {
-  if (!holds) fail(Fault::corrupt, "a deflate stream is damaged");
 }
 
 }  // namespace sprout::deflate

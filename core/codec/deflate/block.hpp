@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/bytes.hpp"
+#include "core/codec/require.hpp"
 
 // A deflate stream (RFC 1951) with every choice that its encoder made, so that it can be written again bit for bit.
 namespace sprout::deflate {
@@ -73,6 +74,6 @@ struct Block {
 // Each symbol's bits, the first one lowest.
 std::vector<uint16_t> assign_codes(const CodeLengths& lengths);
 
-void require(bool holds);
+inline constexpr Require require{"a deflate stream"};
 
 }  // namespace sprout::deflate

@@ -109,7 +109,7 @@ void Reader::read_tokens(Block& block) {
       const uint32_t place = take(distances);
       bits = distance_extra_bits(place);
       const uint32_t distance = 1 + ((place - 2 * bits) << bits) + take(bits);
-      if (code > 28 || place > 29 || distance > content_.size()) require(false);
+      require(code <= 28 && place <= 29 && distance <= content_.size());
       token = {static_cast<uint16_t>(length), static_cast<uint16_t>(distance)};
       const size_t from = content_.size() - distance;
       for (size_t left = length; left > 0;) {
@@ -118,7 +118,7 @@ void Reader::read_tokens(Block& block) {
         left -= count;
       }
     }
-    if (content_.size() > room_) require(false);
+    require(content_.size() <= room_);
     if (keeps_tokens_) block.tokens.push_back(token);
   }
 }

@@ -81,7 +81,7 @@ class BlockCoder {
     const size_t count = to_end ? SIZE_MAX : code_count(given.tokens.size(), last_counts_[1]);
     std::vector<Token> tokens;
     while (tokens.size() < count && at_ < content_.size() && !gave_up()) {
-      if (tokens.size() == kMaxBlockTokens) require(false);
+      require(tokens.size() < kMaxBlockTokens);
       const Token token = code_token(coder_.is_reading() ? Token() : given.tokens[tokens.size()]);
       predictor_.accept(at_, token);
       at_ += token.length;

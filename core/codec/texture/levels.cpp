@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/codec/require.hpp"
 
 namespace sprout::uastc {
 namespace {
@@ -48,9 +48,7 @@ class Repeats {
   std::unordered_map<ByteView, size_t> in_old_;
 };
 
-void require(bool sound) {
-  if (!sound) fail(Fault::corrupt, "a delta of a texture is damaged");
-}
+constexpr Require require{"a delta of a texture"};
 
 }  // namespace
 

@@ -4,7 +4,7 @@
 
 #include "core/codec/lzma.hpp"
 #include "core/codec/texture/levels.hpp"
-#include "core/codec/zstd/frames.hpp"
+#include "core/codec/transforms/zstd.hpp"
 #include "core/codec/zstd/huffman.hpp"
 #include "core/format/binary.hpp"
 

@@ -8,6 +8,7 @@
 #include "core/codec/godot_sounds.hpp"
 #include "core/codec/transforms/transform.hpp"
 #include "core/format/binary.hpp"
+#include "core/format/wav.hpp"
 
 // The samples of a WAV file or of a Godot pack's sounds, as FLAC. If the old sound predicts them, as when it was made
 // louder, trimmed or mixed with another, then only what is left over is coded. All of it is in the recipe.
@@ -16,7 +17,6 @@ namespace {
 
 constexpr const char* kWhat = "a sound's delta";
 constexpr uint64_t kLeastSize = 2000;
-constexpr size_t kRiffHeadSize = 12;
 constexpr size_t kMaxRiffChunks = 64;
 constexpr int kGainBits = 20;
 constexpr size_t kProbes = 256;
@@ -51,7 +51,7 @@ Part part_of(Range range, const std::string& name, Format format) {
 
 std::vector<Part> find_in_wav(const FileView& file) {
   Format format;
-  for (uint64_t at = kRiffHeadSize, count = 0; at + kLeastSize <= file.size && count < kMaxRiffChunks; ++count) {
+  for (uint64_t at = kWavHeadSize, count = 0; at + kLeastSize <= file.size && count < kMaxRiffChunks; ++count) {
     const Bytes chunk = file.read(at, 34);
     BinaryReader in(chunk, "a WAV file");
     const ByteView name = in.raw(4);
@@ -68,8 +68,7 @@ std::vector<Part> find_in_wav(const FileView& file) {
 }
 
 std::vector<Part> find(const FileView& file) {
-  const Bytes head = file.read(0, kRiffHeadSize);
-  if (head.starts_with("RIFF") && head.ends_with("WAVE")) return find_in_wav(file);
+  if (is_wav(file.read(0, kWavHeadSize))) return find_in_wav(file);
   std::vector<Part> parts;
   for (const GodotSound& sound : list_godot_sounds(file)) {
     if (sound.samples.size() >= kLeastSize) parts.push_back(part_of(sound.samples, sound.name, {sound.channels, 2}));

@@ -4,7 +4,7 @@
 #include <array>
 #include <memory>
 
-#include "core/codec/zstd/frames.hpp"
+#include "core/codec/transforms/zstd.hpp"
 
 // zstd frames that state their size, as a compressor makes them in one call. A setting is the level, plus flags.
 namespace sprout {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/codec/require.hpp"
 #include "core/format/binary.hpp"
 
 // The layouts are those of RFC 8878.
@@ -17,9 +18,7 @@ namespace {
 constexpr const char* kWhat = "a zstd frame";
 constexpr size_t kMostBits = 11;
 
-void require(bool sound) {
-  if (!sound) fail(Fault::corrupt, "{} is damaged", kWhat);
-}
+constexpr Require require{kWhat};
 
 // Zeros lie before and after the bytes.
 size_t bits_at(ByteView bytes, int64_t at, size_t count) {
