@@ -90,7 +90,7 @@ class Transfer {
     }
     outcome_.retry_after = asked_rest(easy_.get());
     if (const time_t date = curl_getdate(header("Date").c_str(), nullptr); date > 0) outcome_.server_time = date;
-    outcome_.status = static_cast<int>(info<long>(CURLINFO_RESPONSE_CODE));
+    outcome_.status = static_cast<int>(status());
     for (const std::string& name : get_.noted) outcome_.noted[name] = whole_header(name.c_str());
     if (passage_) passage_->complete(outcome_);
     on_end_(outcome_);
@@ -102,12 +102,7 @@ class Transfer {
   void set(CURLoption option, T value) {
     curl_easy_setopt(easy_.get(), option, value);
   }
-  template <class T>
-  T info(CURLINFO what) const {
-    T value{};
-    curl_easy_getinfo(easy_.get(), what, &value);
-    return value;
-  }
+  long status() const { return info<long>(easy_.get(), CURLINFO_RESPONSE_CODE); }
   std::string header(const char* name) const { return reply_header(easy_.get(), name); }
   bool is_ranged() const { return get_.range != kWholeFile; }
   [[noreturn]] void refuse(Fault fault, std::string_view cause) const {
@@ -132,7 +127,7 @@ class Transfer {
   }
 
   void send(const std::vector<std::string>& headers) {
-    for (const std::string& line : headers) headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
+    headers_.add(headers);
     set(CURLOPT_HTTPHEADER, headers_.get());
   }
 
@@ -150,7 +145,7 @@ class Transfer {
   }
 
   // libcurl would take a token in a header along to any host, and read an endless page to its end.
-  bool is_redirect() const { return info<long>(CURLINFO_RESPONSE_CODE) / 100 == 3 && !header("Location").empty(); }
+  bool is_redirect() const { return status() / 100 == 3 && !header("Location").empty(); }
 
   std::string target() const {
     if (redirects_ == kMaxRedirects) refuse(Fault::network, "the server redirects without end");
@@ -168,13 +163,13 @@ class Transfer {
 
   // Judges the reply by its headers, and finds which byte of the object its body starts with.
   void begin() {
-    const auto status = info<long>(CURLINFO_RESPONSE_CODE);
+    const long status = this->status();
     const std::string answer = fmt::format("the server answered HTTP {}", status);
     if (status == 404 || status == 410) refuse(Fault::not_found, answer + ", not found");
     if (status == 416) refuse(Fault::corrupt, answer + ", so its copy is too short");
     if (status == 408 || status == 429 || status >= 500) refuse(Fault::network, answer);
     if (status != 200 && status != 206) refuse(Fault::io, answer);
-    if (info<long>(CURLINFO_HTTP_VERSION) == CURL_HTTP_VERSION_2_0) outcome_.batching = Batching::streams;
+    if (info<long>(easy_.get(), CURLINFO_HTTP_VERSION) == CURL_HTTP_VERSION_2_0) outcome_.batching = Batching::streams;
     uint64_t first = 0;
     if (status == 206 && !get_.more.empty() && ByteRanges::is_named_by(header("Content-Type"))) {
       parts_.emplace();
@@ -185,7 +180,7 @@ class Transfer {
       first = range->begin;
     } else if (!get_.more.empty()) {
       refuse_range();
-    } else if (const auto length = info<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T);
+    } else if (const auto length = info<curl_off_t>(easy_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T);
                is_ranged() && length >= 0 && static_cast<uint64_t>(length) < get_.range.end) {
       refuse(Fault::corrupt, "the reply is not that file; sign in to the network if it asks for that");
     }
@@ -255,7 +250,7 @@ class Transfer {
   long redirects_;
   Connections::Lease lease_;
   size_t skipped_ = 0;
-  Owned<curl_slist, &curl_slist_free_all> headers_;
+  HeaderList headers_;
   std::array<char, CURL_ERROR_SIZE> detail_{};
   Owned<CURL, &curl_easy_cleanup> easy_{curl_easy_init()};
   std::optional<Line::Passage> passage_;

@@ -14,13 +14,6 @@ constexpr Seconds kUsualRoundTrip{0.05};  // where the system does not say
 constexpr uint64_t kPayloadForEachHeaderByte = 14;
 constexpr uint64_t kHandshakeBytes = 5000;
 
-template <class T>
-T info(CURL* easy, CURLINFO what) {
-  T value{};
-  curl_easy_getinfo(easy, what, &value);
-  return value;
-}
-
 os::IpAddress address(CURL* easy, CURLINFO which) {
   const char* text = info<const char*>(easy, which);
   return os::parse_address(text != nullptr ? text : "");

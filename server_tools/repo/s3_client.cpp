@@ -90,7 +90,7 @@ class S3Client::Connection {
 
   S3Reply perform(const S3Request& request, const std::string& body_hash) {
     S3Reply reply;
-    const auto headers = header_list(request, body_hash);
+    const net::HeaderList headers = header_list(request, body_hash);
     prepare(request);
     set(CURLOPT_HTTPHEADER, headers.get());
     set(CURLOPT_WRITEFUNCTION, &append);
@@ -101,9 +101,8 @@ class S3Client::Connection {
            settings_.bucket_url);
     }
     if (code != CURLE_OK) return {.body = curl_easy_strerror(code)};
-    curl_off_t length = 0;
-    curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &reply.status);
-    curl_easy_getinfo(easy_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    reply.status = net::info<long>(easy_.get(), CURLINFO_RESPONSE_CODE);
+    const auto length = net::info<curl_off_t>(easy_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T);
     reply.length = static_cast<uint64_t>(std::max<curl_off_t>(length, 0));
     reply.etag = net::reply_header(easy_.get(), "ETag");
     reply.region = net::reply_header(easy_.get(), "x-amz-bucket-region");
@@ -140,13 +139,12 @@ class S3Client::Connection {
     net::configure_tls(easy_.get(), settings_.ca);
   }
 
-  net::Owned<curl_slist, &curl_slist_free_all> header_list(const S3Request& request, const std::string& hash) const {
-    curl_slist* list = curl_slist_append(nullptr, ("x-amz-content-sha256: " + hash).c_str());
-    for (const std::string& header : request.headers) list = curl_slist_append(list, header.c_str());
-    if (!settings_.session_token.empty()) {
-      list = curl_slist_append(list, ("x-amz-security-token: " + settings_.session_token).c_str());
-    }
-    return net::Owned<curl_slist, &curl_slist_free_all>(list);
+  net::HeaderList header_list(const S3Request& request, const std::string& hash) const {
+    net::HeaderList list;
+    list.add({"x-amz-content-sha256: " + hash});
+    list.add(request.headers);
+    if (!settings_.session_token.empty()) list.add({"x-amz-security-token: " + settings_.session_token});
+    return list;
   }
 
   static size_t append(char* data, size_t /*one*/, size_t size, Bytes* body) {
