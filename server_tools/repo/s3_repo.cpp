@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/format/release.hpp"
-#include "core/os/process.hpp"
+#include "core/os/temporary_folder.hpp"
 #include "core/path.hpp"
 
 namespace sprout::ops {
@@ -13,14 +13,12 @@ constexpr const char* kIfAbsent = "If-None-Match: *";
 constexpr const char* kProbeObject = ".probe";
 constexpr size_t kWorthAsking = 100'000;  // bytes that cost more to send in vain than a request does
 
-std::string temporary_folder() { return os::environment("TMPDIR").value_or(os::environment("TEMP").value_or("/tmp")); }
-
 bool succeeded(const S3Reply& reply) { return reply.status / 100 == 2; }
 
 }  // namespace
 
 S3Repo::S3Repo(std::string address, S3Settings settings)
-    : address_(std::move(address)), scratch_(temporary_folder()), client_(std::move(settings)), cache_(scratch_) {}
+    : address_(std::move(address)), scratch_(os::temporary_folder()), client_(std::move(settings)), cache_(scratch_) {}
 
 std::optional<Bytes> S3Repo::read(const std::string& object) const {
   S3Reply reply = client_.send({"GET", object});

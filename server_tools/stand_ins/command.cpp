@@ -8,6 +8,7 @@
 #include "core/crypto/sha256.hpp"
 #include "core/files.hpp"
 #include "core/os/process.hpp"
+#include "core/os/temporary_folder.hpp"
 #include "core/path.hpp"
 #include "core/printable.hpp"
 #include "core/units.hpp"
@@ -45,10 +46,8 @@ std::string find_program(const std::string& name, const std::string& folder) {
 class Scratch {
  public:
   Scratch() {
-    const std::string parent = os::environment(os::platform() == "windows" ? "TEMP" : "TMPDIR").value_or("");
     do {
-      path_ =
-          join(os::absolute(parent.empty() ? "/tmp" : parent), fmt::format("sprout-{:08x}", std::random_device()()));
+      path_ = join(os::temporary_folder(), fmt::format("sprout-{:08x}", std::random_device()()));
     } while (!os::make_folder(path_, 0700));
   }
   Scratch(const Scratch&) = delete;
