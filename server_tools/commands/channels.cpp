@@ -8,6 +8,7 @@
 #include "server_tools/commands/commands.hpp"
 #include "server_tools/repo/channel_edits.hpp"
 #include "server_tools/repo/releases.hpp"
+#include "server_tools/repo/require_repo.hpp"
 
 // channels, releases and history: what a repo holds. None needs a key.
 namespace sprout::ops {
@@ -21,9 +22,7 @@ struct Arguments {
 
 std::unique_ptr<Repo> open_existing(const std::string& address) {
   std::unique_ptr<Repo> repo = open_repo(address);
-  if (!repo->read(kRepoIdObject) && repo->list("channels").empty()) {
-    fail(Fault::not_found, "{} is not a repo; give the one that 'publish --repo' wrote", address);
-  }
+  require_repo(*repo);
   return repo;
 }
 

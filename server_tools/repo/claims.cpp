@@ -141,9 +141,8 @@ Sweep::Sweep(Repo& repo, const ObjectNames& condemned) : repo_(repo), id_(to_hex
   change_ledger(repo_, [&](Ledger& ledger) {
     ledger.sweeps.erase(id_);
     if (!watch.outlast(ledger)) return false;
+    claimed_ = claimed_in(ledger);  // first, so that it holds every claim that stays
     std::erase_if(ledger.claims, [](const auto& each) { return each.second.has_lapsed(); });
-    claimed_.clear();
-    for (const auto& [id, claim] : ledger.claims) claimed_.insert(claim.objects.begin(), claim.objects.end());
     ledger.sweeps[id_] = {unix_time(), condemned};
     renewed_ = Clock::now();
     return true;

@@ -8,6 +8,7 @@
 #include "core/progress.hpp"
 #include "server_tools/repo/channel_history.hpp"
 #include "server_tools/repo/claims.hpp"
+#include "server_tools/repo/require_repo.hpp"
 #include "server_tools/upkeep/layout_contents.hpp"
 
 namespace sprout::ops {
@@ -20,19 +21,23 @@ bool is_pack(std::string_view object) {
 }
 
 // Layouts, and packs of programs. A channel that was deleted or put back from a backup goes on from its history, so all
-// of that counts.
+// of that counts. Fails if a channel cannot be read.
 ObjectNames named_since(const Repo& repo, int64_t since) {
   ObjectNames objects;
   const auto add = [&](const Channel& channel) {
     for (const ReleaseRef& ref : named_releases(channel)) objects.insert(layout_object(ref));
     for (const auto& [platform, programs] : channel.programs) objects.insert(pack_object(programs.pack));
   };
-  for (const ReleaseRef& ref : releases_named_since(repo, since)) objects.insert(layout_object(ref));
-  std::ranges::for_each(read_channels(repo), add);
+  std::map<std::string, std::optional<Place>> served;
+  for (const std::string& name : repo.list("channels")) {
+    const std::vector<Channel> states = read_history(repo, name, since);
+    std::ranges::for_each(states, add);
+    served[name] = place_of(states.front());
+  }
   for (const std::string& name : repo.list("history")) {
-    each_in_history(repo, name, std::nullopt, [&](const SignedChannel& stored) {
-      add(stored.channel);
-      return stored.channel.issued >= since;
+    each_in_history(repo, name, served[name], [&](const SignedChannel& later) {
+      add(later.channel);
+      return later.channel.issued >= since;
     });
   }
   return objects;
@@ -164,9 +169,7 @@ Plan carry_out(Repo& repo, Planner& planner, const Plan& first) {
 }  // namespace
 
 Collected collect_garbage(Repo& repo, const GcOptions& options) {
-  if (!repo.size_of(kRepoIdObject) && repo.list("channels").empty()) {
-    fail(Fault::not_found, "{} is not a repo; give the one that 'publish --repo' wrote", repo.address());
-  }
+  require_repo(repo);
   Planner planner(repo, unix_time() - std::chrono::ceil<std::chrono::seconds>(options.keep).count());
   Plan plan = plan_or_refuse([&] { return planner.plan(claimed_objects(repo), nullptr, [] {}); });
   Collected collected{repo.leftovers()};

@@ -6,6 +6,7 @@ import random
 import shutil
 
 import pytest
+from operations import keygen
 from programs import LEAN, clock_ahead, noise, snapshot
 
 
@@ -31,6 +32,16 @@ def test_gc_keeps_what_was_live_in_the_last_90_days(world):
     assert "one of 2, 3, 5" in world.ops("promote", "1", "--repo", world.repo, "--key", world.key, ok=False).stderr
     world.install("--plain")
     assert snapshot(world.game) == snapshot(world.root / "build-2")
+
+
+def test_gc_keeps_what_a_channel_named_since_it_was_made_again_under_another_key(world):
+    for version in (1, 2, 3, 4):
+        world.publish(str(version), game(version))
+    (world.repo / "channels/live").unlink()
+    key = keygen(world, "other.key")
+    for version in (1, 2):
+        ops_on_day(world, 100, "promote", version, "--key", key)
+    assert ops_on_day(world, 101, "gc")["removed_versions"] == ["3"]
 
 
 def test_gc_removes_old_drafts_and_a_layout_that_was_replaced_before_it_was_live(world):
