@@ -32,6 +32,6 @@ sprout_library(sprout_ops_commands FOLDERS commands USES sprout_deltas sprout_in
 target_link_libraries(sprout_ops_commands PUBLIC sprout_installer sprout_repo_upkeep sprout_seal sprout_simulate)
 sprout_library(sprout_health FOLDERS health USES sprout_core ZLIB::ZLIB)
 sprout_library(sprout_seed FOLDERS seed USES sprout_repo_upkeep sprout_torrent)
-sprout_library(sprout_served FOLDERS served USES sprout_repo_upkeep)
-target_link_libraries(sprout_ops_commands PUBLIC sprout_health sprout_seed sprout_served)
+sprout_library(sprout_verify_url FOLDERS verify_url USES sprout_repo_upkeep)
+target_link_libraries(sprout_ops_commands PUBLIC sprout_health sprout_seed sprout_verify_url)
 sprout_program(sprout-ops sprout_ops_commands)

@@ -6,7 +6,7 @@
 #include "core/printable.hpp"
 #include "core/units.hpp"
 #include "server_tools/commands/commands.hpp"
-#include "server_tools/served/verify_served.hpp"
+#include "server_tools/verify_url/verify_url.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -40,14 +40,14 @@ cli::Result describe(const Verified& verified, const Findings& findings, bool qu
 cli::Result run(const Arguments& arguments) {
   VerifyOptions options{.quick = arguments.quick};
   if (!arguments.trust.empty()) options.trusted = load_public_key(arguments.trust);
-  ServedOptions served{.access = os::environment("SPROUT_ACCESS").value_or(""), .quick = arguments.quick};
+  UrlOptions served{.access = os::environment("SPROUT_ACCESS").value_or(""), .quick = arguments.quick};
   if (!arguments.url.empty()) served.url = net::check_repo_url(arguments.url);
   if (!arguments.ca.empty()) served.ca = read_file(arguments.ca);
   const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
   Findings findings;
   const Verified verified = verify_repo(*repo, options, findings);
   if (served.url.empty()) return describe(verified, findings, arguments.quick);
-  const std::vector<std::string> addresses = verify_served(*repo, served, findings);
+  const std::vector<std::string> addresses = verify_url(*repo, served, findings);
   cli::Result result = describe(verified, findings, arguments.quick);
   result.json["addresses"] = addresses;
   result.text.insert(0, fmt::format("Addresses: {}. ", addresses.size()));

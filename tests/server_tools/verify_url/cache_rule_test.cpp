@@ -1,4 +1,4 @@
-#include "server_tools/served/cache_rule.hpp"
+#include "server_tools/verify_url/cache_rule.hpp"
 
 #include <gtest/gtest.h>
 

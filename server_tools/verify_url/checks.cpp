@@ -1,9 +1,9 @@
-#include "server_tools/served/checks.hpp"
+#include "server_tools/verify_url/checks.hpp"
 
 #include "core/net/tokens.hpp"
 #include "core/path.hpp"
 #include "server_tools/repo/channels.hpp"
-#include "server_tools/served/cache_rule.hpp"
+#include "server_tools/verify_url/cache_rule.hpp"
 
 namespace sprout::ops {
 namespace {

@@ -1,4 +1,4 @@
-#include "server_tools/served/site.hpp"
+#include "server_tools/verify_url/site.hpp"
 
 #include "core/limits.hpp"
 #include "core/path.hpp"

@@ -4,7 +4,7 @@
 
 namespace sprout::ops {
 
-struct ServedOptions {
+struct UrlOptions {
   std::string url;     // as net::check_repo_url gives it
   std::string ca;      // PEM certificates trusted beside the system's
   std::string access;  // a login program's answer, for a private CDN
@@ -13,6 +13,6 @@ struct ServedOptions {
 
 // Checks what players get of every channel and of the releases that it names, from the address and from each mirror.
 // Returns the addresses that it asked.
-std::vector<std::string> verify_served(const Repo& repo, const ServedOptions& options, Findings& findings);
+std::vector<std::string> verify_url(const Repo& repo, const UrlOptions& options, Findings& findings);
 
 }  // namespace sprout::ops

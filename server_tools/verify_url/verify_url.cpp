@@ -1,12 +1,12 @@
-#include "server_tools/served/verify_served.hpp"
+#include "server_tools/verify_url/verify_url.hpp"
 
 #include <algorithm>
 
 #include "core/net/tokens.hpp"
 #include "core/progress.hpp"
 #include "server_tools/repo/channels.hpp"
-#include "server_tools/served/checks.hpp"
 #include "server_tools/upkeep/layout_contents.hpp"
+#include "server_tools/verify_url/checks.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -18,7 +18,7 @@ using Expected = std::map<std::string, std::set<std::string>>;
 
 class Survey {
  public:
-  Survey(const Repo& repo, const ServedOptions& options, Findings& findings)
+  Survey(const Repo& repo, const UrlOptions& options, Findings& findings)
       : repo_(repo), options_(options), findings_(findings), url_(options.url) {
     if (!options.access.empty()) tokens_ = std::make_shared<net::Tokens>(options.access);
     if (tokens_ && tokens_->empty())
@@ -96,7 +96,7 @@ class Survey {
   }
 
   const Repo& repo_;
-  const ServedOptions& options_;
+  const UrlOptions& options_;
   Findings& findings_;
   std::string url_;
   std::shared_ptr<const net::Tokens> tokens_;
@@ -108,7 +108,7 @@ class Survey {
 
 }  // namespace
 
-std::vector<std::string> verify_served(const Repo& repo, const ServedOptions& options, Findings& findings) {
+std::vector<std::string> verify_url(const Repo& repo, const UrlOptions& options, Findings& findings) {
   return Survey(repo, options, findings).run();
 }
 

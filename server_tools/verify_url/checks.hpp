@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server_tools/served/site.hpp"
+#include "server_tools/verify_url/site.hpp"
 
 // What is asked of each address. Every finding names the setting to change.
 namespace sprout::ops {
