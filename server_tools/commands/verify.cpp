@@ -1,6 +1,6 @@
 #include "server_tools/upkeep/verify.hpp"
 
-#include "core/files.hpp"
+#include "core/crypto/certificates.hpp"
 #include "core/net/http.hpp"
 #include "core/os/process.hpp"
 #include "core/printable.hpp"
@@ -42,7 +42,7 @@ cli::Result run(const Arguments& arguments) {
   if (!arguments.trust.empty()) options.trusted = load_public_key(arguments.trust);
   UrlOptions served{.access = os::environment("SPROUT_ACCESS").value_or(""), .quick = arguments.quick};
   if (!arguments.url.empty()) served.url = net::check_repo_url(arguments.url);
-  if (!arguments.ca.empty()) served.ca = read_file(arguments.ca);
+  if (!arguments.ca.empty()) served.ca = load_certificates(arguments.ca);
   const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
   Findings findings;
   const Verified verified = verify_repo(*repo, options, findings);

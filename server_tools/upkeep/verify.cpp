@@ -4,13 +4,13 @@
 #include "core/crypto/trust.hpp"
 #include "core/format/notes.hpp"
 #include "core/progress.hpp"
+#include "server_tools/repo/channel_edits.hpp"
 #include "server_tools/repo/channels.hpp"
+#include "server_tools/repo/expiry.hpp"
 #include "server_tools/upkeep/verify_packs.hpp"
 
 namespace sprout::ops {
 namespace {
-
-constexpr int64_t kWarningSeconds = int64_t{30} * 24 * 3600;
 
 // A failure to reach the repo says nothing about it, and is passed on.
 void note_failure(Findings& findings, const std::string& subject, const std::function<void()>& check) {
@@ -47,11 +47,10 @@ void check_channel(const Repo& repo, const std::string& name, const VerifyOption
       continue;
     fail(Fault::corrupt, "{} is missing or damaged; delete it, and run 'sprout-ops programs' for {}", pack, platform);
   }
-  if (const int64_t left = channel.expires - unix_time(); left < std::min(kWarningSeconds, channel.lifetime / 4)) {
-    (left < 0 ? findings.problems : findings.warnings)
-        .push_back(fmt::format("the channel '{}' {} on {}; run 'sprout-ops renew'", name,
-                               left < 0 ? "expired" : "expires", format_time(channel.expires)));
-  }
+  const int64_t now = unix_time();
+  settle(channel, now);
+  for (std::string& warning : expiry_warnings({channel}, now))
+    (channel.expires < now ? findings.problems : findings.warnings).push_back(std::move(warning));
   if (const auto id = repo.read(kRepoIdObject); !id || decode_repo_id(*id) != channel.repo) {
     findings.warnings.push_back(fmt::format(
         "{} is not that of the channel '{}', so its players would refuse a new channel; restore it from a backup",

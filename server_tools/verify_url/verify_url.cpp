@@ -63,6 +63,8 @@ class Survey {
     urls.insert(url_);
     each_open(urls, [&](Site& at) { check_channel(at, repo_, channel.name); });
     if (!channel.delivery.reports.empty()) check_reports(channel.delivery.reports);
+    for (const auto& [platform, programs] : channel.programs)
+      packs_[pack_object(programs.pack)].insert(urls.begin(), urls.end());
     for (const ReleaseRef& ref : named_releases(channel)) {
       try {
         for (const PackId& pack : packs_of(repo_, load_release(repo_, ref)))

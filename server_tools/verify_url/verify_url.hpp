@@ -11,8 +11,8 @@ struct UrlOptions {
   bool quick = false;  // compare only the end of each pack
 };
 
-// Checks what players get of every channel and of the releases that it names, from the address and from each mirror.
-// Returns the addresses that it asked.
+// Checks what players get of every channel and of the releases and programs that it names, from the address and from
+// each mirror. Returns the addresses that it asked.
 std::vector<std::string> verify_url(const Repo& repo, const UrlOptions& options, Findings& findings);
 
 }  // namespace sprout::ops

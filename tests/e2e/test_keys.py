@@ -79,6 +79,9 @@ def test_a_grant_ends_and_ops_are_warned_first(installed):
     key = hand_over(world, "ci.key", "--for", "200d")
     assert "sprout-ops delegate" in change(world, "renew", key=key, env=clock("+90d")).stderr
     assert "ended" in change(world, "renew", key=key, env=clock("+201d"), ok=False).stderr
+    for day, sound in [(190, True), (201, False)]:
+        told = world.ops("verify", "--repo", world.repo, env=clock(f"+{day}d"), ok=sound).stderr
+        assert "sprout-ops delegate" in told and "sprout-ops renew" not in told
     serve_signed(world, served(world) | {"expires": 2**40}, key)
     set_server_clock(world, 201 * DAY)
     world.sprout("stop", world.game)

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from installers import programs, release_programs
 from nginx import RECOMMENDED, Nginx
 from programs import noise, prose
 
@@ -53,6 +54,20 @@ def test_a_cache_that_keeps_the_channel_is_found(world):
     world.publish("2", {"a": "2"})
     (problem,) = verify(world, cache.url)["problems"]
     assert "number 1" in problem and "purge" in problem
+
+
+def test_a_copy_that_lacks_the_programs_is_found(world):
+    before = set(world.repo.glob("packs/*"))
+    release_programs(world, programs(world, "new"))
+    (pack,) = set(world.repo.glob("packs/*")) - before
+    copy = shutil.copytree(world.repo, world.root / "copy", ignore=shutil.ignore_patterns(pack.name))
+    (problem,) = verify(world, Nginx(world, root=copy).url)["problems"]
+    assert pack.name in problem and "404" in problem
+
+
+def test_a_ca_that_is_no_certificate_is_named(world):
+    arguments = ["--repo", world.repo, "--url", world.origin.url, "--ca", f"{world.key}.pub"]
+    assert "no PEM certificate" in world.ops("verify", *arguments, ok=False).stderr
 
 
 def test_each_mirror_is_checked(world):
