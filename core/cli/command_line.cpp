@@ -49,7 +49,13 @@ Json describe(const CLI::App& app) {
 }  // namespace
 
 Command& Command::text(const std::string& name, std::string& value, const std::string& help, Need need) {
-  app_->add_option(name, value, help)->required(need == Need::required)->capture_default_str();
+  CLI::Option* option = app_->add_option(name, value, help)->required(need == Need::required)->capture_default_str();
+  // An unset shell variable must not pass for an option that was left out, and so turn a check off.
+  if (name.starts_with("--")) {
+    option->check([](const std::string& typed) -> std::string {
+      return typed.empty() ? "it is empty; give it a value, and see that its variable is set" : "";
+    });
+  }
   return *this;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/units.hpp"
+#include "server_tools/commands/repo_option.hpp"
 #include "server_tools/repo/expiry.hpp"
 
 namespace sprout::ops {
@@ -36,10 +37,6 @@ std::string describe(const Upcoming& upcoming) {
 }
 
 }  // namespace
-
-cli::Command& declare_repo(cli::Command& command, std::string& repo) {
-  return command.text("--repo", repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required);
-}
 
 cli::Command& declare_channel(cli::Command& command, ChannelArguments& arguments) {
   return declare_repo(command, arguments.repo)

@@ -12,10 +12,6 @@ struct ChannelArguments {
   std::string channel = "live";
 };
 
-// The default of an option whose empty value, as from an unset shell variable, must be an error.
-inline constexpr const char* kNotGiven = "none";
-
-cli::Command& declare_repo(cli::Command& command, std::string& repo);
 cli::Command& declare_channel(cli::Command& command, ChannelArguments& arguments);
 
 // Edits, signs and swaps the channel, warns of what will expire in the repo, and describes the result.

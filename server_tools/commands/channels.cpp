@@ -6,6 +6,7 @@
 #include "core/units.hpp"
 #include "server_tools/commands/channel_result.hpp"
 #include "server_tools/commands/commands.hpp"
+#include "server_tools/commands/repo_option.hpp"
 #include "server_tools/repo/channel_edits.hpp"
 #include "server_tools/repo/releases.hpp"
 #include "server_tools/repo/require_repo.hpp"

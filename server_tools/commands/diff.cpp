@@ -5,6 +5,7 @@
 #include "core/units.hpp"
 #include "server_tools/commands/commands.hpp"
 #include "server_tools/commands/html_option.hpp"
+#include "server_tools/commands/repo_option.hpp"
 #include "server_tools/commands/update_result.hpp"
 #include "server_tools/deltas/file_changes.hpp"
 
@@ -96,8 +97,8 @@ cli::Result describe_diff(const Repo& repo, const StoredRelease& from, const Sto
 void add_diff(cli::Program& program) {
   const auto declare = [](cli::Command& command, Arguments& arguments) {
     command.text("V1", arguments.from, "The version that a player has", cli::Need::required)
-        .text("V2", arguments.to, "The version that they update to", cli::Need::required)
-        .text("--repo", arguments.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
+        .text("V2", arguments.to, "The version that they update to", cli::Need::required);
+    declare_repo(command, arguments.repo)
         .flag("--all", arguments.all, "List every file that differs, not only the costliest")
         .example("sprout-ops diff 1.0 1.1 --repo /srv/game");
     arguments.html.declare(command);

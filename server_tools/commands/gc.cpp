@@ -4,6 +4,7 @@
 
 #include "core/units.hpp"
 #include "server_tools/commands/commands.hpp"
+#include "server_tools/commands/repo_option.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -44,7 +45,7 @@ cli::Result run(const Arguments& arguments) {
 
 void add_gc(cli::Program& program) {
   const auto declare = [](cli::Command& command, Arguments& arguments) {
-    command.text("--repo", arguments.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
+    declare_repo(command, arguments.repo)
         .text("--keep", arguments.keep, "How long a release stays after it was last live, or published")
         .flag("--dry-run", arguments.dry_run, "Only say what would be removed")
         .example("sprout-ops gc --repo /srv/game --dry-run");

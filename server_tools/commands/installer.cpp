@@ -6,6 +6,7 @@
 #include "core/path.hpp"
 #include "core/units.hpp"
 #include "server_tools/commands/commands.hpp"
+#include "server_tools/commands/repo_option.hpp"
 #include "server_tools/installer/player_programs.hpp"
 #include "server_tools/repo/channels.hpp"
 
@@ -21,7 +22,7 @@ struct ProgramsArguments {
   std::string effort = "normal";
 
   cli::Command& declare(cli::Command& command) {
-    return command.text("--repo", repo, "The repo", cli::Need::required)
+    return declare_repo(command, repo)
         .text("--channel", channel, "The channel that its players follow")
         .choice("--platform", platform, {kPlatforms.begin(), kPlatforms.end()}, "The players' system")
         .text("--programs", folder, "The programs-PLATFORM folder of Sprout's build, if it is not beside sprout-ops")

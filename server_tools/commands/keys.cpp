@@ -3,6 +3,7 @@
 #include "server_tools/commands/channel_result.hpp"
 #include "server_tools/commands/commands.hpp"
 #include "server_tools/commands/iso_time.hpp"
+#include "server_tools/commands/repo_option.hpp"
 #include "server_tools/repo/grants.hpp"
 #include "server_tools/repo/rekey.hpp"
 
@@ -15,10 +16,10 @@ struct Arguments {
   std::string repo;
   std::string repo_id;
   std::string key;
-  std::string new_root = kNotGiven;
+  std::string new_root;
   std::vector<std::string> publishers;
   std::string lifetime = "730d";
-  std::string stolen_since = kNotGiven;
+  std::string stolen_since;
   bool stolen = false;
   bool dry_run = false;
 };
@@ -71,7 +72,7 @@ cli::Result run_delegate(const Arguments& arguments) {
   if (arguments.publishers.empty()) fail(Fault::invalid, "name the key that may publish: give --publisher KEY.pub");
   const SigningKey root = SigningKey::load(arguments.key);
   std::optional<SigningKey> new_root;
-  if (arguments.new_root != kNotGiven) new_root = SigningKey::load(arguments.new_root);
+  if (!arguments.new_root.empty()) new_root = SigningKey::load(arguments.new_root);
   Delegation delegation{.expires = unix_time() + parse_lifetime(arguments.lifetime), .after_theft = arguments.stolen};
   for (const std::string& path : arguments.publishers) delegation.publishers.push_back(load_public_key(path));
   std::vector<Grant> grants;
@@ -88,7 +89,7 @@ cli::Result run_delegate(const Arguments& arguments) {
 cli::Result run_rekey(const Arguments& arguments) {
   RekeyOptions options{.dry_run = arguments.dry_run};
   const std::vector<Grant> grants = load_grants(arguments.file);
-  if (arguments.stolen_since != kNotGiven) {
+  if (!arguments.stolen_since.empty()) {
     options.stolen_since = parse_time(arguments.stolen_since);
     if (grants.back().last_theft != grants.back().number) {
       fail(Fault::invalid, "the newest grant in {} reports no theft; run 'sprout-ops delegate' with --stolen",

@@ -15,9 +15,9 @@ namespace {
 
 struct Arguments : ChannelArguments {
   std::string version;
-  std::string at = "now";  // not "", so that an empty --at from an unset shell variable is an error and not a release
+  std::string at = "now";
   std::string percent = "100";
-  std::string notes = kNotGiven;
+  std::string notes;
   std::string sealed_with;
   std::vector<std::string> expected;
   std::vector<std::string> dropped;
@@ -67,7 +67,7 @@ Prepared prepare(Repo& repo, const Arguments& arguments, const Channel& channel,
   check_expected(stored, arguments.expected);
   require_as_signed(stored, named_releases(channel));
   check_platforms(channel, stored, arguments.dropped);
-  const bool has_notes = arguments.notes != kNotGiven;
+  const bool has_notes = !arguments.notes.empty();
   if (later && stored.is_sealed()) {
     if (has_notes)
       fail(Fault::invalid, "anyone could read these notes while {} is sealed; give them when it goes live",

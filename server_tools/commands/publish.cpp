@@ -2,6 +2,7 @@
 
 #include "server_tools/commands/channel_result.hpp"
 #include "server_tools/commands/commands.hpp"
+#include "server_tools/commands/repo_option.hpp"
 #include "server_tools/commands/update_result.hpp"
 #include "server_tools/deltas/patches.hpp"
 #include "server_tools/seal/seal.hpp"
@@ -130,8 +131,8 @@ cli::Result run(const Arguments& arguments) {
 void add_publish(cli::Program& program) {
   const auto declare = [](cli::Command& command, Arguments& arguments) {
     PublishOptions& options = arguments.options;
-    command.text("BUILD", options.build, "The folder to ship", cli::Need::required)
-        .text("--repo", arguments.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
+    command.text("BUILD", options.build, "The folder to ship", cli::Need::required);
+    declare_repo(command, arguments.repo)
         .text("--version", options.version, "The release's name", cli::Need::required)
         .text("--key", options.key_file, "The signing key, from 'sprout-ops keygen'", cli::Need::required)
         .text("--channel", arguments.channel, "The channel to point at the release")

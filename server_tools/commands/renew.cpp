@@ -11,11 +11,11 @@ constexpr const char* kAll = "*";
 struct Arguments : ChannelArguments {
   Arguments() { channel = kAll; }
 
-  std::string lifetime = kNotGiven;
+  std::string lifetime;
 };
 
 cli::Result renew(const Arguments& arguments) {
-  const int64_t lifetime = arguments.lifetime != kNotGiven ? parse_lifetime(arguments.lifetime) : 0;
+  const int64_t lifetime = arguments.lifetime.empty() ? 0 : parse_lifetime(arguments.lifetime);
   const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
   const SigningKey key = SigningKey::load(arguments.key);
   const std::vector<std::string> names =

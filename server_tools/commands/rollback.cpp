@@ -11,6 +11,9 @@
 namespace sprout::ops {
 namespace {
 
+// Not empty text, which an unset shell variable would give.
+constexpr const char* kNotGiven = "none";
+
 struct Arguments : ChannelArguments {
   std::string version = kNotGiven;
 };

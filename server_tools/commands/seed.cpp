@@ -7,6 +7,7 @@
 #include "core/os/process.hpp"
 #include "core/units.hpp"
 #include "server_tools/commands/commands.hpp"
+#include "server_tools/commands/repo_option.hpp"
 #include "server_tools/seed/offered.hpp"
 #include "server_tools/seed/seeder.hpp"
 
@@ -84,7 +85,7 @@ cli::Result seed(const SeedArguments& arguments) {
 
 void add_seed(cli::Program& program) {
   const auto declare = [](cli::Command& command, SeedArguments& arguments) {
-    command.text("--repo", arguments.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
+    declare_repo(command, arguments.repo)
         .number("--port", arguments.port, "The TCP and UDP port; 6881 unless given, and 0 picks a free one")
         .text("--rate", arguments.rate, "The most to send to peers outside the LAN, such as 10MB/s")
         .flag("--lan-only", arguments.lan_only, "Talk to private addresses only")
@@ -93,8 +94,7 @@ void add_seed(cli::Program& program) {
   };
   program.add<SeedArguments>("seed", "Offer a repo's releases to players who share, until Ctrl-C", declare, seed);
   const auto declare_list = [](cli::Command& command, SeedArguments& arguments) {
-    command.text("--repo", arguments.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
-        .example("sprout-ops torrents --repo repo > whitelist.txt");
+    declare_repo(command, arguments.repo).example("sprout-ops torrents --repo repo > whitelist.txt");
   };
   program.add<SeedArguments>("torrents", "Print the info hashes that a tracker must accept", declare_list,
                              list_torrents);

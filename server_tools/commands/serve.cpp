@@ -18,7 +18,6 @@ struct ServeArguments {
 ServeOptions options_of(const ServeArguments& arguments) {
   ServeOptions options = arguments.options;
   if (options.port < 0 || options.port > 65535) fail(Fault::invalid, "--port must be from 0 to 65535");
-  if (options.host.empty()) fail(Fault::invalid, "--host is empty; give an address, such as 127.0.0.1");
   if (!arguments.latency.empty()) options.latency = parse_duration(arguments.latency);
   if (!arguments.rate.empty()) {
     options.rate = parse_rate(arguments.rate);

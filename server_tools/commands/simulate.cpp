@@ -1,6 +1,7 @@
 #include "server_tools/commands/commands.hpp"
 #include "server_tools/commands/diff.hpp"
 #include "server_tools/commands/html_option.hpp"
+#include "server_tools/commands/repo_option.hpp"
 #include "server_tools/commands/simulate_result.hpp"
 
 namespace sprout::ops {
@@ -10,8 +11,6 @@ constexpr uint64_t kSlowestRate = 1000;
 constexpr uint64_t kFastestRate = 100'000'000'000;
 constexpr std::chrono::seconds kLongestLatency{10};
 constexpr std::chrono::days kLongestLimit{365};
-// Not empty text, which a variable that is unset in CI would give, and so turn the gate off.
-constexpr const char* kNoLimit = "none";
 
 struct Arguments {
   std::string version;
@@ -26,10 +25,10 @@ struct Arguments {
   bool tls = false;
   bool async = false;
   std::string fill = "all";
-  std::string max_first_play = kNoLimit;
-  std::string max_wait = kNoLimit;
-  std::string max_stall = kNoLimit;
-  std::string max_stand_ins = kNoLimit;
+  std::string max_first_play;
+  std::string max_wait;
+  std::string max_stall;
+  std::string max_stand_ins;
   bool all = false;
   HtmlOption html;
 };
@@ -55,7 +54,7 @@ simulation::Options read_options(const Arguments& arguments) {
 }
 
 std::optional<Clock::duration> read_limit(const std::string& text) {
-  if (text == kNoLimit) return std::nullopt;
+  if (text.empty()) return std::nullopt;
   return std::min<std::chrono::milliseconds>(parse_duration(text), kLongestLimit);
 }
 
@@ -82,8 +81,8 @@ cli::Result simulate(const Arguments& arguments) {
 void add_simulate(cli::Program& program) {
   const auto declare = [](cli::Command& command, Arguments& arguments) {
     command.text("V", arguments.version, "The version to play", cli::Need::required)
-        .list("TRACE", arguments.more_traces, "More traces, as in --trace *.trace")
-        .text("--repo", arguments.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
+        .list("TRACE", arguments.more_traces, "More traces, as in --trace *.trace");
+    declare_repo(command, arguments.repo)
         .list("--trace", arguments.traces, "A play-through from 'sprout play --record'; each is played on its own")
         .text("--rate", arguments.rate, "The player's line, like 100KB/s or 10Mbit/s", cli::Need::required)
         .text("--latency", arguments.latency, "Its round trip")

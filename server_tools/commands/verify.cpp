@@ -6,6 +6,7 @@
 #include "core/printable.hpp"
 #include "core/units.hpp"
 #include "server_tools/commands/commands.hpp"
+#include "server_tools/commands/repo_option.hpp"
 #include "server_tools/verify_url/verify_url.hpp"
 
 namespace sprout::ops {
@@ -58,7 +59,7 @@ cli::Result run(const Arguments& arguments) {
 
 void add_verify(cli::Program& program) {
   const auto declare = [](cli::Command& command, Arguments& arguments) {
-    command.text("--repo", arguments.repo, "The repo: a folder or s3://bucket/prefix", cli::Need::required)
+    declare_repo(command, arguments.repo)
         .text("--trust", arguments.trust, "The public key that players trust, which every channel must lead back to")
         .text("--url", arguments.url, "Also check what players get from this address, and from each mirror")
         .text("--ca", arguments.ca, "Also trust this PEM certificate for HTTPS")

@@ -72,3 +72,9 @@ def test_progress_is_a_bar_on_a_terminal_and_plain_lines_elsewhere(world):
     assert process.wait() == 0
     assert re.search(rb"\rDownloading \[[# ]{16}\] .* left", shown)
     assert re.search(rb"\r +\r", shown), "the bar is wiped at the end"
+
+
+@pytest.mark.parametrize("command, option", [("verify", "--trust"), ("verify", "--url"), ("gc", "--keep")])
+def test_an_empty_option_does_not_pass_for_none(world, command, option):
+    world.publish("1", {"a": "a"})
+    assert f"{option}: it is empty" in world.ops(command, "--repo", world.repo, option, "", ok=False).stderr

@@ -99,7 +99,7 @@ def test_several_traces_and_wrong_options(world):
     assert "name a --trace" in world.ops(*options, ok=False).stderr
     assert "like 100KB/s" in world.ops(*options[:-1], "100", "--trace", trace, ok=False).stderr
     assert "like 80ms" in simulate(world, "1", trace, "--max-wait", "5", ok=False).stderr
-    assert "like 80ms" in simulate(world, "1", trace, "--max-wait", "", ok=False).stderr
+    assert "is empty" in simulate(world, "1", trace, "--max-wait", "", ok=False).stderr
     assert "earlier version" in simulate(world, "1", trace, "--from", "1", ok=False).stderr
     assert "not a UTF-8 trace" in simulate(world, "1", world.root / "build/a", ok=False).stderr
     before = trace.read_bytes()
