@@ -160,9 +160,6 @@ class Lab:
         """The bytes that have crossed the line towards the players, headers included."""
         return self.router.sent("lan")
 
-    def uploaded(self) -> int:
-        return self.router.sent("wan")
-
 
 @contextlib.contextmanager
 def netlab(players: int = 1) -> Iterator[Lab]:

@@ -3,14 +3,12 @@
 import json
 import os
 import shutil
-import struct
 import subprocess
 import tempfile
-import zlib
 from pathlib import Path
 
 from platforms import PLAYER, WINDOWS
-from programs import Program, noise, prose
+from programs import Program, noise, png, prose
 
 MENU = prose(200_000, 1)
 LEVEL = noise(300_000, 2)
@@ -21,13 +19,8 @@ ON_DEMAND = '[[rule]]\nmatch = "level.bin"\npriority = "on-demand"\n'
 BUILT = PLAYER.bin / f"programs-{PLAYER.name}"
 
 
-def png(width, height):
-    def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    rows = zlib.compress(b"".join(b"\0" + bytes([row % 256, 160, 60]) * width for row in range(height)))
-    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
+def artwork(width, height):
+    return png(width, height, (b"\0" + bytes([row % 256, 160, 60]) * width for row in range(height)))
 
 
 def publish(world, version="1", tree=TREE, launch="", more="", budget=BUDGET, library=None):

@@ -12,12 +12,6 @@ PLAYABLE = LEAN + '[[rule]]\nmatch = "menu"\npriority = "boot"\n[launch]\ncomman
 DAY = 86_400
 
 
-def clock(offset):
-    """The environment of a program whose clock is wrong by `offset`, such as "+2y"."""
-    library = "/usr/$LIB/faketime/libfaketimeMT.so.1"
-    return {"LD_PRELOAD": library, "FAKETIME": offset, "DONT_FAKE_MONOTONIC": "1", "ASAN_OPTIONS": "verify_asan_link_order=0"}
-
-
 def iso(seconds_from_now):
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + seconds_from_now))
 

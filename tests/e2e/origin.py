@@ -1,11 +1,11 @@
 """A web server on loopback that counts what it sends, and misbehaves on request."""
 
 import socket
-import threading
 import time
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
+
+from loopback import LoopbackServer, QuietHandler
 
 
 @dataclass
@@ -33,22 +33,16 @@ class Exchange:
         self.headers = {name.replace("_", "-"): value for name, value in headers.items()}
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
-
+class Handler(QuietHandler):
     def handle(self):
-        self.server.origin.connections.append(self.connection)
+        self.server.owner.connections.append(self.connection)
         try:
             super().handle()
         except OSError:
             pass
 
     def do_GET(self):
-        origin = self.server.origin
+        origin = self.server.owner
         exchange = Exchange(self.path, dict(self.headers))
         if (file := origin.folder / urlsplit(self.path).path.lstrip("/")).is_file():
             exchange.status = 200
@@ -76,10 +70,6 @@ class Handler(BaseHTTPRequestHandler):
             self.rfile.read()
 
 
-class Server(ThreadingHTTPServer):
-    request_queue_size = 100
-
-
 class Origin:
     def __init__(self, folder):
         self.folder = folder
@@ -90,18 +80,15 @@ class Origin:
         self.port = 0
         self.server = None
         self.start()
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = self.server.url
 
     def start(self):
-        self.server = Server(("127.0.0.1", self.port), Handler)
-        self.server.origin = self
+        self.server = LoopbackServer(Handler, self, self.port)
         self.port = self.server.server_port
-        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
 
     def stop(self):
         if self.server:
-            self.server.shutdown()
-            self.server.server_close()
+            self.server.stop()
             self.server = None
         for connection in self.connections:
             try:

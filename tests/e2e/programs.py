@@ -7,9 +7,11 @@ import random
 import shutil
 import signal
 import stat
+import struct
 import subprocess
 import tempfile
 import time
+import zlib
 from pathlib import Path
 
 import pytest
@@ -31,6 +33,19 @@ def prose(size, seed):
     chance = random.Random(seed)
     words = [chance.randbytes(4).hex() for _ in range(300)]
     return " ".join(chance.choices(words, k=size // 9 + 1)).encode()[:size]
+
+
+def png(width, height, rows, level=-1):
+    """An RGB image. Each of `rows` starts with its filter's byte."""
+    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
+    chunks = [b"IHDR" + header, b"IDAT" + zlib.compress(b"".join(rows), level), b"IEND"]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    )
+
+
+def noisy_png(side, seed):
+    return png(side, side, (b"\0" + noise(3 * side, seed * side + row) for row in range(side)))
 
 
 class Link(str):
@@ -78,9 +93,9 @@ def snapshot(root):
     return found
 
 
-def clock_ahead(offset):
-    """The environment of a program whose clock is ahead, by "90d" or "2y"."""
-    faked = {"LD_PRELOAD": "/usr/$LIB/faketime/libfaketimeMT.so.1", "FAKETIME": f"+{offset}"}
+def clock(offset):
+    """The environment of a program whose clock is wrong by `offset`, such as "+2y" or "-30d"."""
+    faked = {"LD_PRELOAD": "/usr/$LIB/faketime/libfaketimeMT.so.1", "FAKETIME": offset}
     return faked | {"DONT_FAKE_MONOTONIC": "1", "ASAN_OPTIONS": "verify_asan_link_order=0"}
 
 
@@ -155,6 +170,19 @@ class World:
 
     def status(self):
         return json.loads(self.sprout("status", self.game, "--json").stdout)
+
+    def top(self, *arguments):
+        return json.loads(self.sprout("top", self.game, "--json", *arguments).stdout)
+
+    def diff(self, old, new):
+        return json.loads(self.ops("diff", old, new, "--repo", self.repo, "--json").stdout)
+
+    def installed_files(self, kind):
+        """A snapshot of the game, which was installed with `kind`: "--plain" or "--all"."""
+        if kind == "--plain":
+            return snapshot(self.game)
+        self.sprout("export", self.game, out := Path(tempfile.mkdtemp(dir=self.root)))
+        return snapshot(out)
 
     def cat(self, path):
         return self.sprout("cat", self.game, path).stdout

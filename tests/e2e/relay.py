@@ -1,9 +1,9 @@
 """A proxy in front of the S3 server, which notes each request and fails some on demand."""
 
 import http.client
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from loopback import LoopbackServer, QuietHandler
 
 
 @dataclass
@@ -19,15 +19,9 @@ class Relayed:
     lose_answer: bool = False
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
-
+class Handler(QuietHandler):
     def relay(self):
-        relay = self.server.relay
+        relay = self.server.owner
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         request = Relayed(self.command, self.path, dict(self.headers), len(body))
         relay.log.append(request)
@@ -53,19 +47,13 @@ class Handler(BaseHTTPRequestHandler):
     do_GET = do_HEAD = do_PUT = do_DELETE = relay
 
 
-class Server(ThreadingHTTPServer):
-    request_queue_size = 100
-
-
 class Relay:
     def __init__(self, upstream_port):
         self.upstream_port = upstream_port
         self.log = []
         self.tamper = lambda request: None
-        self.server = Server(("127.0.0.1", 0), Handler)
-        self.server.relay = self
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
-        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
+        self.server = LoopbackServer(Handler, self)
+        self.url = self.server.url
 
     def take_packs(self, method):
         """The requests for packs since the last call."""
@@ -73,5 +61,4 @@ class Relay:
         return [each for each in log if each.method == method and each.path.endswith(".bin")]
 
     def stop(self):
-        self.server.shutdown()
-        self.server.server_close()
+        self.server.stop()

@@ -4,8 +4,8 @@ import json
 import shutil
 
 import pytest
-from operations import DAY, change, clock, iso, listed, play, publish, refusal, served, set_server_clock, update
-from programs import LEAN, noise, write_tree
+from operations import DAY, change, iso, listed, play, publish, refusal, served, set_server_clock, update
+from programs import LEAN, clock, noise, write_tree
 
 
 def test_channels_releases_and_history_are_listed(world):

@@ -1,7 +1,6 @@
 """Archives that are cut at their members, and runs of deltas that are joined."""
 
 import io
-import json
 import zipfile
 
 import pytest
@@ -37,10 +36,8 @@ def test_a_slow_line_takes_one_solid_delta_for_files_that_resemble_each_other(wo
     world.origin.rate = 200_000
     world.install(kind)
     build = world.publish("2", {f"{i:02}": noise(50_000, i % 3) + bytes([i]) for i in range(18)}, LEAN)
-    assert json.loads(world.ops("diff", 1, 2, "--repo", world.repo, "--json").stdout)["complete_plain"] > 400_000
+    assert world.diff(1, 2)["complete_plain"] > 400_000
     world.origin.take_bytes()
     world.sprout("update", world.game, "--all")
     assert world.origin.take_bytes() < 170_000
-    if kind == "--all":
-        world.sprout("export", world.game, world.root / "export")
-    assert snapshot(world.game if kind == "--plain" else world.root / "export") == snapshot(build)
+    assert world.installed_files(kind) == snapshot(build)

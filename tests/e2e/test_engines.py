@@ -2,15 +2,13 @@
 
 import os
 import re
-import struct
 import subprocess
 import threading
-import zlib
 from pathlib import Path
 
 import pytest
 from bench.manual import samples
-from programs import BIN, LEAN, Program, needs_plain_build, noise, write_tree
+from programs import BIN, LEAN, Program, needs_plain_build, noise, noisy_png, write_tree
 from reader import install_without_fill, play
 
 pytestmark = pytest.mark.only("linux")
@@ -21,17 +19,8 @@ RUN_ARGUMENTS = {"run": Program(b'#!/bin/sh\nexec "$@"\n')}
 LAUNCH = LEAN + '[launch]\ncommand = ["run"]\n'
 
 
-def png(seed, side=128):
-    def chunk(body):
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-
-    rows = b"".join(b"\0" + noise(side * 3, seed * side + row) for row in range(side))
-    header = b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0)
-    return b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(b"IDAT" + zlib.compress(rows)) + chunk(b"IEND")
-
-
 def install_guides_build(world, more=()):
-    tree = {"data/rules.txt": "be kind", "art/hero.png": png(1), "art/tree.png": png(2)}
+    tree = {"data/rules.txt": "be kind", "art/hero.png": noisy_png(128, 1), "art/tree.png": noisy_png(128, 2)}
     tree |= {"levels/forest/map.bin": noise(200_000, 3), **RUN_ARGUMENTS, **dict(more)}
     world.publish("1", tree, LAUNCH + samples("sdk.md", "toml")[0])
     install_without_fill(world)
@@ -50,7 +39,7 @@ def test_the_samples_of_the_guides_do_what_they_say(world):
     mod = write_tree(world.root / "mod", {"data/rules.txt": "be bold", "data/more.txt": "new"})
     expected = {
         "sdk-1": "The rules: be kind",
-        "sdk-2": rf"(Level [1-7], \d+ bytes\n)+Level 0, {len(png(1))} bytes",
+        "sdk-2": rf"(Level [1-7], \d+ bytes\n)+Level 0, {len(noisy_png(128, 1))} bytes",
         "sdk-3": r"(The forest opens in \d+ s\n)*The forest is open",
         "sdk-4": "more.txt: new\nrules.txt: be bold",
         "sdk-5": "SDL read 200000 bytes",

@@ -5,10 +5,10 @@ import shutil
 import time
 
 import pytest
-from operations import DAY, change, clock, delegate, hand_over, iso, keygen, listed, play, publish
+from operations import DAY, change, delegate, hand_over, iso, keygen, listed, play, publish
 from operations import refusal, serve_signed, served, set_server_clock, update
 from origin import Origin
-from programs import LEAN, noise
+from programs import LEAN, clock, noise
 
 
 @pytest.fixture

@@ -2,28 +2,17 @@
 
 import os
 import signal
-import struct
 import threading
-import zlib
 
 import pytest
 from platforms import PLAYER, WINDOWS, WINDOWS32
-from programs import Link, noise, prose, until
+from programs import Link, noise, noisy_png, prose, until
 from reader import install_without_fill, play, publish_reader, report, start_reader
 
 BUILDS = {"64-bit": WINDOWS, "32-bit": WINDOWS32} if PLAYER is WINDOWS else {"64-bit": PLAYER}
 pytestmark = [pytest.mark.portable, pytest.mark.parametrize("bits", BUILDS)]
 
 LEVEL = noise(900_000, 1)
-
-
-def picture(side):
-    def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    rows = b"".join(b"\0" + noise(3 * side, row) for row in range(side))
-    header = struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
 
 
 def test_missing_files_are_read_through_the_downloader(world, bits):
@@ -41,7 +30,7 @@ def test_missing_files_are_read_through_the_downloader(world, bits):
 
 
 def test_a_stand_in_comes_first_and_then_word_of_the_real_file(world, bits):
-    real = picture(512)
+    real = noisy_png(512, 0)
     publish_reader(world, BUILDS[bits], {"hero.png": real}, '[[rule]]\nmatch = "*.png"\nstand_in = "smaller-image"\n')
     install_without_fill(world)
     seen = threading.Event()

@@ -18,14 +18,10 @@ def rule(match, priority):
     return f'[[rule]]\nmatch = "{match}"\npriority = "{priority}"\n'
 
 
-def diff(world, old, new):
-    return json.loads(world.ops("diff", old, new, "--repo", world.repo, "--json").stdout)
-
-
 def test_diff_names_the_files_costliest_first(world):
     world.publish("1", OLD)
     world.publish("2", NEW)
-    found = diff(world, 1, 2)
+    found = world.diff(1, 2)
     assert [(file["path"], file["change"]) for file in found["files"]] == [
         ("new.bin", "added"),
         ("art.bin", "changed"),
@@ -41,7 +37,7 @@ def test_diff_foretells_each_step_of_an_update(world):
     world.publish("1", OLD, config)
     world.install("--all")
     world.publish("2", {**NEW, "extra.bin": noise(70_000, 7)}, config)
-    told = diff(world, 1, 2)
+    told = world.diff(1, 2)
     world.origin.take_bytes()
     downloaded = 0
     for total, options in (("playable", []), ("complete", ["--fill"]), ("everything", ["--all"])):
@@ -56,7 +52,7 @@ def test_diff_foretells_each_step_of_an_update(world):
 def test_diff_counts_whole_chunks_where_there_is_no_patch(world):
     world.publish("1", {"art.bin": OLD["art.bin"]})
     world.publish("2", {"art.bin": NEW["art.bin"]})
-    assert diff(world, 1, 2)["complete"] < 10_000 < diff(world, 2, 1)["complete"]
+    assert world.diff(1, 2)["complete"] < 10_000 < world.diff(2, 1)["complete"]
     assert "No patch leads from 2 to 1" in world.ops("diff", 2, 1, "--repo", world.repo).stdout.decode()
     assert "9" in world.ops("diff", 1, 9, "--repo", world.repo, ok=False).stderr
 
@@ -66,7 +62,7 @@ def test_patches_come_from_the_latest_releases_and_the_live_one(world):
     world.publish("1", {"a": "1"}, config)
     for version in "234":
         world.publish(version, {"a": version}, config, "--no-channel")
-    assert [diff(world, old, 4)["patch"] for old in "123"] == [True, False, True]
+    assert [world.diff(old, 4)["patch"] for old in "123"] == [True, False, True]
 
 
 def test_a_repack_keeps_its_patches_and_patches_its_own_index(world):
@@ -83,4 +79,4 @@ def test_a_damaged_earlier_release_costs_only_its_patch(world):
     pack.chmod(0o644)
     pack.write_bytes(bytes(pack.stat().st_size))
     world.publish("2", {"art.bin": noise(1000, 8)})
-    assert not diff(world, 1, 2)["patch"]
+    assert not world.diff(1, 2)["patch"]

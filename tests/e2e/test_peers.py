@@ -9,7 +9,7 @@ import pytest
 from bench import swarm
 from bench.harness import call
 from bench.netlab import ORIGIN, netlab
-from programs import BIN, LEAN, Program, clock_ahead, noise, prose, snapshot, until
+from programs import BIN, LEAN, Program, clock, noise, prose, snapshot, until
 
 pytestmark = pytest.mark.only("linux")
 
@@ -152,7 +152,7 @@ def test_the_studios_seed_serves_a_release_that_was_repacked_and_collected(world
     first = max(world.repo.glob("packs/*"), key=lambda pack: pack.stat().st_size)
     for version in "23":
         build = world.publish(version, {"big": TREE["big"], "version": version}, config)
-    world.ops("gc", "--repo", world.repo, "--keep", "1h", env=clock_ahead("1d"))
+    world.ops("gc", "--repo", world.repo, "--keep", "1h", env=clock("+1d"))
     world.ops("verify", "--repo", world.repo)
     assert not first.exists()
     party.seed(party.hosts[2])
@@ -349,7 +349,7 @@ def test_gc_and_verify_know_the_torrents(world):
     world.publish("1", TREE)
     world.publish("2", NEXT, PEERS)
     world.publish("3", NEXT | {"new": noise(100_000, 4)}, PEERS)
-    world.ops("gc", "--repo", world.repo, "--keep", "1h", env=clock_ahead("1d"))
+    world.ops("gc", "--repo", world.repo, "--keep", "1h", env=clock("+1d"))
     world.ops("verify", "--repo", world.repo)
     packs = {pack: pack.read_bytes() for pack in world.repo.glob("packs/*")}
     infos = b"".join(data for data in packs.values() if data.startswith(b"d6:length"))

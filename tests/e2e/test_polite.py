@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from bench.netlab import netlab
 from obedient import NETWORK, Obedient
-from programs import LEAN, clock_ahead, noise, until
+from programs import LEAN, clock, noise, until
 from reader import publish_reader, report
 
 RULES = '[[rule]]\nmatch = "data"\npriority = "low"\n[[rule]]\nmatch = "menu"\npriority = "boot"\n'
@@ -17,10 +17,6 @@ TREE = {"menu": noise(5000, 1), "data/map": noise(200_000, 2), "data/music": noi
 
 def config(world, *words, **options):
     return world.sprout("config", world.game, *words, **options)
-
-
-def top(world):
-    return json.loads(world.sprout("top", world.game, "--json").stdout)
 
 
 @pytest.mark.portable
@@ -43,9 +39,9 @@ def test_fill_stops_and_resumes_as_the_line_becomes_metered_and_free(world, plat
     world.install()
     world.origin.rate = 100_000
     with Obedient(world):
-        until(lambda: top(world)["queue"]["bytes"]["fill"] > 1_000_000)
+        until(lambda: world.top()["queue"]["bytes"]["fill"] > 1_000_000)
         config(world, "metered", "on")
-        until(lambda: not any(top(world)["queue"]["bytes"].values()))
+        until(lambda: not any(world.top()["queue"]["bytes"].values()))
         world.origin.rate = None
         assert not world.status()["complete"]
         config(world, "metered", "off")
@@ -84,7 +80,7 @@ def test_the_count_outlives_a_kill_and_starts_afresh_each_month(world, platform)
         until(lambda: usage.exists() and sum(json.loads(usage.read_text())["months"].values()) > 200_000)
         world.kill_daemons()
     until(lambda: not world.daemons())
-    later = world.sprout("status", world.game, "--json", env=clock_ahead("32d"))
+    later = world.sprout("status", world.game, "--json", env=clock("+32d"))
     assert json.loads(later.stdout)["used_this_month"] == 0
     assert world.status()["used_this_month"] > 200_000
 
@@ -143,7 +139,7 @@ def niceness(world):
 @pytest.mark.only("linux")
 def test_fill_gives_way_in_play_and_to_a_rising_ping_but_not_to_an_idle_game(world, platform, monkeypatch):
     def window():
-        return top(world)["link"]["window"]
+        return world.top()["link"]["window"]
 
     publish_reader(world, platform, TREE | {"data/film": noise(20_000_000, 4)}, RULES)
     with netlab() as lab, lab.origin.nginx(world.repo, world.root) as server:

@@ -2,14 +2,11 @@
 
 import gzip
 import io
-import json
 import shutil
-import struct
 import zipfile
-import zlib
 
 import pytest
-from programs import LEAN, noise, prose, snapshot
+from programs import LEAN, noise, png, prose, snapshot
 
 SLOW = 200_000
 
@@ -18,12 +15,7 @@ def picture(seed, level, side=150):
     """The pixels go by the seed, and the file's bytes by the level too."""
     pixels = bytes(byte % 16 for byte in noise(3 * side * side, seed))
     lines = (pixels[at : at + 3 * side] for at in range(0, len(pixels), 3 * side))
-    rows = b"".join(bytes([level % 2]) + row(line, level) for line in lines)
-    header = struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0)
-    chunks = [b"IHDR" + header, b"IDAT" + zlib.compress(rows, level), b"IEND"]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
-    )
+    return png(side, side, (bytes([level % 2]) + row(line, level) for line in lines), level)
 
 
 def row(samples, level):
@@ -49,10 +41,6 @@ def game(version):
     }
 
 
-def diff(world):
-    return json.loads(world.ops("diff", 1, 2, "--repo", world.repo, "--json").stdout)
-
-
 def installed_then_published(world, *options, tree=game, config=LEAN):
     world.publish("1", tree(1), config)
     world.origin.rate = SLOW
@@ -66,13 +54,11 @@ def installed_then_published(world, *options, tree=game, config=LEAN):
 @pytest.mark.parametrize("kind", ["--all", "--plain"])
 def test_a_slow_line_takes_rebuilds(world, kind):
     build = installed_then_published(world, kind)
-    told = diff(world)
+    told = world.diff(1, 2)
     assert told["complete"] < 10_000 and told["complete_plain"] > 100_000
     world.sprout("update", world.game, "--all")
     assert world.origin.take_bytes() < 15_000
-    if kind == "--all":
-        world.sprout("export", world.game, world.root / "export")
-    assert snapshot(world.game if kind == "--plain" else world.root / "export") == snapshot(build)
+    assert world.installed_files(kind) == snapshot(build)
     world.ops("verify", "--repo", world.repo)
 
 
@@ -102,7 +88,7 @@ def test_an_update_goes_on_plainly_once_rebuilds_keep_failing(world):
     world.publish("1", gallery(1), LEAN)
     world.install("--all")
     world.publish("2", gallery(2), LEAN)
-    plain = diff(world)["complete_plain"]
+    plain = world.diff(1, 2)["complete_plain"]
     pack = max((world.repo / "packs").iterdir(), key=lambda each: each.stat().st_size)
     damaged = bytearray(pack.read_bytes())
     for at in range(50_000, 500_000, 50_000):  # the rebuilds come first
@@ -136,7 +122,7 @@ def test_transforms_can_be_turned_off(world, setting, options, plain):
         level = gzip.compress(b"x" * 999 * version + prose(90_000, 1))
         files = {"art.png": game(version)["art.png"], "level.gz": level}
         world.publish(str(version), files, LEAN + setting, *options)
-    assert {file["path"] for file in diff(world)["files"] if file["bytes"] > 5000} == plain
+    assert {file["path"] for file in world.diff(1, 2)["files"] if file["bytes"] > 5000} == plain
 
 
 def test_an_unknown_transform_is_refused(world):

@@ -66,9 +66,7 @@ def test_at_go_live_next_to_nothing_is_downloaded(world, mode):
     assert not [exchange.path for exchange in world.origin.log if exchange.is_pack]
     assert world.origin.take_bytes() < 6_000
     world.origin.stop()
-    if mode == "--all":
-        world.sprout("export", world.game, world.root / "out")
-    assert snapshot(world.root / "out" if mode == "--all" else world.game) == snapshot(world.root / "build-2")
+    assert world.installed_files(mode) == snapshot(world.root / "build-2")
     assert b"Meet the dragon" in world.sprout("notes", world.game).stdout
 
 

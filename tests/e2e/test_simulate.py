@@ -3,8 +3,7 @@
 import json
 
 import pytest
-from programs import LEAN, Program, noise, write_tree
-from test_linked_game import picture
+from programs import LEAN, Program, noise, noisy_png, write_tree
 
 GAME = Program(b'#!/bin/sh\ncd "$(dirname "$0")" && cat $(cat start-up.list) >/dev/null\n')
 LAUNCH = '[launch]\ncommand = ["game"]\nmount = true\n'
@@ -27,7 +26,7 @@ def simulate(world, version, trace, *options, **how):
 
 
 def test_a_large_file_with_no_stand_in_at_start_up_fails_the_gate(world):
-    files = {"menu.bin": noise(200_000, 1), "hero.png": picture(512)}
+    files = {"menu.bin": noise(200_000, 1), "hero.png": noisy_png(512, 0)}
     config = 'boot_budget = "7MB"\n' + LAUNCH + STAND_INS
     first = record(world, game_reading(files), "first")
     world.publish("1", game_reading(files), config, "--trace", first)
@@ -47,7 +46,7 @@ def test_a_large_file_with_no_stand_in_at_start_up_fails_the_gate(world):
 
 
 def test_it_downloads_and_waits_for_what_the_client_does(world):
-    art = {"hero.png": picture(512), "level.bin": noise(300_000, 1), "rules.bin": noise(200_000, 2)}
+    art = {"hero.png": noisy_png(512, 0), "level.bin": noise(300_000, 1), "rules.bin": noise(200_000, 2)}
     config = LEAN + LAUNCH + STAND_INS + '[[rule]]\nmatch = "rules.bin"\npriority = "boot"\n'
     config = config.replace("6MB", "6.25MB")
     trace = record(world, game_reading(art), "build")

@@ -32,10 +32,6 @@ def install(world, platform):
     install_without_fill(world)
 
 
-def top(world, *arguments):
-    return json.loads(world.sprout("top", world.game, "--json", *arguments).stdout)
-
-
 def hold(world, *switches):
     process = world.start("sprout", "top", world.game, "--json", *switches, stdout=subprocess.PIPE)
     return process, json.loads(process.stdout.readline())["limits"]
@@ -52,7 +48,7 @@ def test_it_shows_the_queue_and_the_misses_of_a_running_game(world, platform):
         game.ask("read", "data/map")
         world.origin.rate = 50_000
         game.prefetch("data/music")
-        seen = until(lambda: (got := top(world))["queue"]["bytes"]["wanted"] > 1_000_000 and got)
+        seen = until(lambda: (got := world.top())["queue"]["bytes"]["wanted"] > 1_000_000 and got)
         assert seen["limits"]["in_play"] and seen["link"]["downloaded"] >= 200_000
         assert [(item["what"], item["urgency"]) for item in seen["queue"]["first"]] == [("data/music", "wanted")]
         assert seen["misses"]["last"][0]["what"] == "data/map"
@@ -111,11 +107,11 @@ def test_the_players_caps_follow_play_and_apply_to_a_running_download(world, pla
 def test_eviction_spares_the_boot_set_and_what_was_not_named(world):
     world.publish("1", TREE, LEAN + RULES.replace("on-demand", "normal"))
     world.install("--all")
-    assert top(world, "--evict-tag", "audio")["evicted"] == pytest.approx(3_000_000, rel=0.01)
+    assert world.top("--evict-tag", "audio")["evicted"] == pytest.approx(3_000_000, rel=0.01)
     assert not world.status()["complete"]
     world.origin.take_bytes()
     assert world.cat("data/map") == TREE["data/map"] and world.origin.take_bytes() == 0
-    assert top(world, "--evict", ".")["cache"]["present"] == 5000
+    assert world.top("--evict", ".")["cache"]["present"] == 5000
     assert world.cat("data/map") == TREE["data/map"] and world.origin.take_bytes() == 200_000
 
 

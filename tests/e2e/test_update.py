@@ -4,7 +4,8 @@ import json
 import shutil
 
 import pytest
-from programs import LEAN, Program, clock_ahead, noise, snapshot, until
+from operations import play
+from programs import LEAN, Program, clock, noise, snapshot, until
 
 BIG = noise(2_000_000, 1)
 V1 = {"menu": b"one", "big": BIG, "gone": noise(300_000, 2)}
@@ -16,10 +17,6 @@ PLAYABLE = BOOT + '[launch]\ncommand = ["game.sh"]\nmount = true\n'
 
 def update(world, *arguments):
     return json.loads(world.sprout("update", world.game, "--json", *arguments).stdout)
-
-
-def play(world, **options):
-    return world.sprout("play", world.game, **options)
 
 
 def store_size(world):
@@ -122,7 +119,7 @@ def test_a_replayed_swapped_or_altered_channel_is_refused(on_v1):
 def test_an_expired_channel_and_a_wrong_clock_are_told_apart_and_stop_no_stream(world):
     world.publish("1", V1, BOOT)
     world.install()
-    later = clock_ahead("2y")
+    later = clock("+2y")
     assert "clock" in world.sprout("update", world.game, ok=False, env=later).stderr
     world.origin.tamper = lambda exchange: exchange.headers.update(Date="Fri, 01 Jan 2100 00:00:00 GMT")
     assert "expired" in world.sprout("update", world.game, ok=False, env=later).stderr

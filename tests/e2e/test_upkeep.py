@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from operations import keygen
-from programs import LEAN, clock_ahead, noise, snapshot
+from programs import LEAN, clock, noise, snapshot
 
 
 def game(version):
@@ -15,7 +15,7 @@ def game(version):
 
 
 def ops_on_day(world, day, *arguments):
-    result = world.ops(*arguments, "--repo", world.repo, "--json", env=clock_ahead(f"{day}d"))
+    result = world.ops(*arguments, "--repo", world.repo, "--json", env=clock(f"+{day}d"))
     return json.loads(result.stdout)
 
 
