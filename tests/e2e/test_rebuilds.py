@@ -6,7 +6,8 @@ import shutil
 import zipfile
 
 import pytest
-from programs import LEAN, noise, png, prose, snapshot
+from operations import update
+from programs import LEAN, clock, noise, png, prose, snapshot
 
 SLOW = 200_000
 
@@ -130,3 +131,68 @@ def test_an_unknown_transform_is_refused(world):
     (build / "sprout.toml").write_text("[transforms]\njpeg = false\n")
     refusal = world.ops("publish", build, "--repo", world.repo, "--version", 2, "--key", world.key, ok=False).stderr
     assert "sprout.toml:2" in refusal and "deflate" in refusal
+
+
+def rebuilds_on_a_slow_line(world, kind, version):
+    world.origin.rate = SLOW
+    world.origin.take_bytes()
+    assert update(world, "--all") == version
+    assert world.origin.take_bytes() < 15_000
+    assert world.installed_files(kind) == snapshot(world.root / f"build-{version}")
+
+
+def collect_all_that_may_go(world):
+    world.ops("gc", "--repo", world.repo, "--keep", "0s", env=clock("+1d"))
+    world.ops("verify", "--repo", world.repo)
+
+
+@pytest.mark.parametrize("kind", ["--all", "--plain"])
+def test_a_sealed_release_is_downloaded_ahead_plainly(world, kind):
+    world.publish("1", game(1))
+    world.install(kind)
+    build = world.publish("2", game(2), LEAN, "--sealed")
+    world.ops("verify", "--repo", world.repo)
+    world.origin.take_bytes()
+    assert update(world, "--ahead") == "1"
+    ahead = world.origin.take_bytes()
+    world.promote("2")
+    assert ahead == pytest.approx(world.diff(1, 2)["complete_plain"], abs=10_000)
+    assert update(world, "--all") == "2"
+    assert not [exchange.path for exchange in world.origin.log if exchange.is_pack]
+    assert world.installed_files(kind) == snapshot(build)
+
+
+def test_rebuilds_outlast_sealing_and_the_gc_of_their_base(world):
+    world.publish("1", game(1))
+    world.install("--all")
+    world.publish("2", game(2), LEAN, "--sealed")
+    world.publish("1.1", {"fix": "all else is gone"})
+    collect_all_that_may_go(world)
+    assert not list(world.repo.glob("layouts/1/*"))
+    world.promote("2")
+    collect_all_that_may_go(world)
+    rebuilds_on_a_slow_line(world, "--all", "2")
+
+
+def test_gc_keeps_the_rebuilds_of_a_release_that_was_repacked(world):
+    installed_then_published(world, "--plain")
+    world.publish("3", game(3))
+    world.publish("3", game(3), "")
+    collect_all_that_may_go(world)
+    assert [path.parent.name for path in world.repo.glob("layouts/*/*")] == ["3"]
+    rebuilds_on_a_slow_line(world, "--plain", "3")
+
+
+def test_verify_finds_a_damaged_rebuild_and_its_remedy_works(world):
+    installed_then_published(world, "--all")
+    shutil.copytree(world.game, world.root / "twin")
+    update(world, "--all", folder=world.root / "twin")
+    rebuild = max(world.origin.log, key=lambda exchange: exchange.sent if exchange.is_pack else 0)
+    pack = world.repo / rebuild.path.lstrip("/")
+    pack.write_bytes(rebuild.whole.replace(rebuild.body, bytes(len(rebuild.body))))
+    assert pack.name in world.ops("verify", "--repo", world.repo, ok=False).stderr
+    pack.unlink()
+    assert pack.name in world.ops("verify", "--repo", world.repo, "--quick", ok=False).stderr
+    world.publish("2", game(2))
+    world.ops("verify", "--repo", world.repo)
+    rebuilds_on_a_slow_line(world, "--all", "2")
