@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from platforms import PLAYER, WINDOWS
-from programs import Program, noise, png, prose
+from programs import Program, encode_png, noise, prose
 
 MENU = prose(200_000, 1)
 LEVEL = noise(300_000, 2)
@@ -19,8 +19,8 @@ ON_DEMAND = '[[rule]]\nmatch = "level.bin"\npriority = "on-demand"\n'
 BUILT = PLAYER.bin / f"programs-{PLAYER.name}"
 
 
-def artwork(width, height):
-    return png(width, height, (b"\0" + bytes([row % 256, 160, 60]) * width for row in range(height)))
+def png(width, height):
+    return encode_png(width, height, (b"\0" + bytes([row % 256, 160, 60]) * width for row in range(height)))
 
 
 def publish(world, version="1", tree=TREE, launch="", more="", budget=BUDGET, library=None):

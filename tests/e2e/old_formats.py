@@ -18,7 +18,7 @@ import wave
 import zipfile
 from pathlib import Path
 
-from installers import artwork
+from installers import png
 from operations import change, delegate
 from platforms import LINUX
 from programs import LEAN, Link, Program, World, prose, until, write_tree
@@ -80,7 +80,7 @@ def build(edition):
         "long.bin": bytes(1_200_000) + bytes([edition]),
         "data.pk3": archive.getvalue(),
         "tone.wav": sound.getvalue(),
-        "hero.png": artwork(256, 256 + edition),
+        "hero.png": png(256, 256 + edition),
         "land.pages": b"SPROUT-PAGE\1\x13\0\0\0\1\1\4page",
         "items/caf\u00e9.txt": "one",
         "items/empty": "",

@@ -35,7 +35,7 @@ def prose(size, seed):
     return " ".join(chance.choices(words, k=size // 9 + 1)).encode()[:size]
 
 
-def png(width, height, rows, level=-1):
+def encode_png(width, height, rows, level=-1):
     """An RGB image. Each of `rows` starts with its filter's byte."""
     header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
     chunks = [b"IHDR" + header, b"IDAT" + zlib.compress(b"".join(rows), level), b"IEND"]
@@ -45,7 +45,7 @@ def png(width, height, rows, level=-1):
 
 
 def noisy_png(side, seed):
-    return png(side, side, (b"\0" + noise(3 * side, seed * side + row) for row in range(side)))
+    return encode_png(side, side, (b"\0" + noise(3 * side, seed * side + row) for row in range(side)))
 
 
 class Link(str):

@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from installers import BUILT, LEVEL, MENU, TREE, artwork, environment, make, programs, publish
+from installers import BUILT, LEVEL, MENU, TREE, environment, make, png, programs, publish
 from installers import install, launch, run, start, starter
 from operations import iso
 from platforms import WINE
@@ -51,7 +51,7 @@ def test_a_tight_budget_is_kept_and_its_partial_manifest_is_enough_to_play(world
 
 
 def test_without_arguments_or_a_display_it_installs_into_the_menu(world):
-    (world.root / "icon.png").write_bytes(artwork(512, 512))
+    (world.root / "icon.png").write_bytes(png(512, 512))
     publish(world, more=f'[launcher]\nstudio = "Moss & Co"\nicon = "{world.root}/icon.png"\n')
     home = world.root / "home"
     run(world, make(world, "--name", AWKWARD))
@@ -64,7 +64,7 @@ def test_without_arguments_or_a_display_it_installs_into_the_menu(world):
     values.read(entry, encoding="utf-8")
     assert values["Desktop Entry"]["Name"] == AWKWARD.replace("\\", "\\\\")
     assert values["Desktop Entry"]["Comment"] == "Moss & Co"
-    assert Path(values["Desktop Entry"]["Icon"]).read_bytes()[16:24] == artwork(256, 256)[16:24]
+    assert Path(values["Desktop Entry"]["Icon"]).read_bytes()[16:24] == png(256, 256)[16:24]
 
     played = subprocess.run(["gio", "launch", entry], env=environment(world), stdout=subprocess.PIPE, check=True)
     assert report("level.bin", LEVEL) in played.stdout.decode()
@@ -86,7 +86,7 @@ def test_a_signed_installer_has_its_icon_and_installs_into_the_start_menu(world)
         return subprocess.run([*WINE, "reg", "query", key, "/s"], capture_output=True, errors="replace").stdout
 
     icon, key, certificate, signed = (world.root / name for name in ("icon.png", "sign.key", "sign.pem", "signed.exe"))
-    icon.write_bytes(artwork(64, 64))
+    icon.write_bytes(png(64, 64))
     publish(world)
     name = f"Kart %PATH% & {world.root.name[-20:]}"
     installer = make(world, "--icon", icon, "--name", name, "--studio", "Moss")
@@ -209,9 +209,9 @@ def test_what_could_not_be_shown_or_trusted_is_refused(world):
     image = world.root / "image"
     world.ops("keygen", world.root / "other.key")
     for content, option, cause in [
-        (artwork(64, 32), "--icon", "make it square"),
+        (png(64, 32), "--icon", "make it square"),
         (b"GIF89a", "--icon", "not a PNG"),
-        (artwork(64, 64)[:60], "--banner", "cannot be shown"),
+        (png(64, 64)[:60], "--banner", "cannot be shown"),
     ]:
         image.write_bytes(content)
         assert cause in make(world, option, image, ok=False)

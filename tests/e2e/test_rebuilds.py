@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 from operations import update
-from programs import LEAN, clock, noise, png, prose, snapshot
+from programs import LEAN, clock, encode_png, noise, prose, snapshot
 
 SLOW = 200_000
 
@@ -16,7 +16,7 @@ def picture(seed, level, side=150):
     """The pixels go by the seed, and the file's bytes by the level too."""
     pixels = bytes(byte % 16 for byte in noise(3 * side * side, seed))
     lines = (pixels[at : at + 3 * side] for at in range(0, len(pixels), 3 * side))
-    return png(side, side, (bytes([level % 2]) + row(line, level) for line in lines), level)
+    return encode_png(side, side, (bytes([level % 2]) + row(line, level) for line in lines), level)
 
 
 def row(samples, level):
