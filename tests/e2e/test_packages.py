@@ -116,6 +116,7 @@ def test_fetch_content_builds_only_the_sdk_and_leaves_the_game_alone(world, monk
     preset = json.loads((ROOT / "CMakePresets.json").read_text())["configurePresets"][0]["cacheVariables"]
     preset["CMAKE_CXX_COMPILER_LAUNCHER"] = f"env;-C;{source}/build;ccache"
     monkeypatch.setenv("CCACHE_BASEDIR", str(source))
+    monkeypatch.delenv("LC_CTYPE", raising=False)  # Python sets it where there is no locale
     url = outside.git_url(world.root / "sprout.git")
     outside.configure(binaries, outside.ADAPTERS, f"-DSPROUT_URL={url}", *(f"-D{key}={preset[key]}" for key in preset))
     (source / "build").mkdir()

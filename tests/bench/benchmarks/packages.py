@@ -90,8 +90,9 @@ def from_clone(bench: Bench) -> None:
     work = bench.folder()
     clone, prefix = work / "sprout", work / "prefix"
     call("git", "clone", outside.git_url(work / "sprout.git"), clone)
-    call(clone / "run", "build")
-    call(clone / "run", "windows")
+    for verb in "build", "windows":
+        # Set for Wine and by Python, these would make ccache miss.
+        call("env", "--unset=LC_ALL", "--unset=LC_CTYPE", clone / "run", verb)
     call("cmake", "--install", clone / "build", "--prefix", prefix)
     shutil.rmtree(clone)
     ops, sprout = program(call, prefix / "bin/sprout-ops"), program(call, prefix / "bin/sprout")
