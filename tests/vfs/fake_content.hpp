@@ -28,6 +28,7 @@ class FakeContent final : public vfs::Content {
     std::map<std::string, std::vector<Level>> levels;  // other files are the build's own
     std::map<std::string, std::string> groups;         // by member
     bool offline = false;
+    bool complete = false;  // as the install's progress tells it
     std::vector<Asked> blocked;
     std::vector<Asked> prefetched;
     size_t failures = 0;
@@ -76,7 +77,9 @@ class FakeContent final : public vfs::Content {
   void prefetch(std::string_view, std::string_view, Priority, vfs::Arrival) const override {}
   void fetch_path(std::string_view, std::string_view, Priority, vfs::PathArrival) const override {}
   void count(const std::vector<vfs::Need>&, Priority, vfs::Counted) const override {}
-  vfs::Transfers transfers() const override { return {.install_size = 1}; }
+  vfs::Transfers transfers() const override {
+    return {.install_size = 1, .install_present = with([](State& state) { return state.complete ? 1U : 0U; })};
+  }
   vfs::ReleaseInfo release() const override { return {}; }
   Lookup lookup_style() const override { return build_->lookup_style(); }
 

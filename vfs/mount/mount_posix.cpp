@@ -48,6 +48,7 @@ Connection connect(Served& served, const std::string& mountpoint) {
          kPlainRemedy);
   }
   close_in_children(fuse_session_fd(session.get()));
+  served.session = session.get();
   return session;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <unordered_map>
 
 #include "vfs/mount/player_folder_posix.hpp"
@@ -24,6 +25,7 @@ struct Node {
   size_t level = 0;
   Clock::time_point last_used;
   ReadAhead read_ahead;
+  std::once_flag first_open;
 
   std::shared_ptr<PlayerFile> open_file;  // describes a file that was removed while open
 
@@ -41,6 +43,7 @@ class Nodes {
 
   std::shared_ptr<Node> at(NodeId id) const;
   std::shared_ptr<Node> find(std::string_view path) const;
+  size_t count() const { return by_id_.size(); }
   // A new node, which takes the path from any other.
   std::shared_ptr<Node> add(const std::string& path, mode_t type);
   void unname(std::string_view path);

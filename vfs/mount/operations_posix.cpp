@@ -9,6 +9,7 @@ namespace sprout::vfs {
 namespace {
 
 constexpr unsigned kMaxBackground = 128;
+constexpr uint64_t kPrimedSize = 131'072;
 constexpr ino_t kUnlistedInode = 0xffffffff;  // as libfuse's own listings have it
 
 using Listing = std::vector<FolderEntry>;
@@ -54,7 +55,11 @@ void reply_attributes(fuse_req_t request, const Description& found) {
 
 void on_init(void* data, fuse_conn_info* connection) {
   auto& state = *static_cast<Served*>(data);
-  if (state.short_read_ahead) connection->max_readahead = std::min(connection->max_readahead, kShortReadAhead);
+  if (!state.eager) {
+    connection->max_readahead = std::min(connection->max_readahead, kShortReadAhead);
+    connection->want &= ~FUSE_CAP_READDIRPLUS;
+  }
+  connection->want &= ~FUSE_CAP_READDIRPLUS_AUTO;  // it gives up on a game that lists first and opens later
   state.kernel_reads_ahead = (connection->capable & FUSE_CAP_ASYNC_READ) != 0;
   connection->max_background = connection->congestion_threshold = kMaxBackground;
   connection->want |= connection->capable & FUSE_CAP_CACHE_SYMLINKS;
@@ -119,8 +124,29 @@ void on_rename(fuse_req_t request, fuse_ino_t folder, const char* name, fuse_ino
   fuse_reply_err(request, 0);
 }
 
+std::span<char> scratch(size_t size) {
+  thread_local Bytes buffer;
+  if (buffer.size() < size) buffer.resize(size);
+  return {buffer.data(), size};
+}
+
+// Puts the start of a file into the page cache, which costs less than the round trips of its first reads.
+void prime(fuse_session* session, const Handle& handle) {
+  try {
+    const std::span<char> start = scratch(std::min(handle.size, kPrimedSize));
+    if (start.empty() || handle.game->read(handle.node->level, 0, start, Wait::never()) != start.size()) return;
+    fuse_bufvec bytes{.count = 1};
+    bytes.buf[0] = {.size = start.size(), .mem = start.data()};
+    fuse_lowlevel_notify_store(session, handle.node->id, 0, &bytes, FUSE_BUF_NO_SPLICE);
+  } catch (const Error&) {  // a read will meet the same, and wait or report it
+  }
+}
+
 void on_open(fuse_req_t request, fuse_ino_t id, fuse_file_info* file) {
   auto handle = overlay(request).open(waiting(request).caller(), id, file->flags);
+  // Other opens wait for this, so no read holds a page that it needs.
+  if (handle->game && served(request).eager)
+    std::call_once(handle->node->first_open, prime, served(request).session, *handle);
   file->keep_cache = handle->game ? 1 : 0;
   file->fh = reinterpret_cast<uintptr_t>(handle.release());
   fuse_reply_open(request, file);
@@ -155,9 +181,7 @@ void on_read(fuse_req_t request, fuse_ino_t, size_t size, off_t offset, fuse_fil
   const bool asks_again = served(request).kernel_reads_ahead && size > page_size && (file->flags & O_DIRECT) == 0;
   const auto need = asks_again ? ReadAhead::Need::unknown : ReadAhead::Need::certain;
   const uint64_t begin = std::min<uint64_t>(offset, handle.size);
-  thread_local Bytes buffer;
-  if (buffer.size() < size) buffer.resize(size);
-  const std::span<char> out(buffer.data(), std::min<uint64_t>(size, handle.size - begin));
+  const std::span<char> out = scratch(std::min<uint64_t>(size, handle.size - begin));
   Node& node = *handle.node;
   const bool filled = node.read_ahead.read(*handle.game, node.level, begin, out, need, served(request).patience,
                                            waiting(request).caller());
@@ -187,18 +211,36 @@ void on_opendir(fuse_req_t request, fuse_ino_t, fuse_file_info* file) {
   fuse_reply_open(request, file);
 }
 
+Attributes unlisted(const FolderEntry& entry) {
+  Attributes attributes{};
+  attributes.st_ino = kUnlistedInode;
+  attributes.st_mode = entry.type;
+  return attributes;
+}
+
+// These two return the size that the entry needs, and write it if there is room.
+size_t add_name(fuse_req_t request, fuse_ino_t, const FolderEntry& entry, off_t next, std::span<char> room) {
+  const Attributes attributes = unlisted(entry);
+  return fuse_add_direntry(request, room.data(), room.size(), entry.name.c_str(), &attributes, next);
+}
+
+size_t add_description(fuse_req_t request, fuse_ino_t folder, const FolderEntry& entry, off_t next,
+                       std::span<char> room) {
+  const size_t needed = fuse_add_direntry_plus(request, nullptr, 0, entry.name.c_str(), nullptr, next);
+  if (needed > room.size()) return needed;
+  fuse_entry_param described = to_entry(overlay(request).introduce(folder, entry));
+  if (described.ino == 0) described.attr = unlisted(entry);
+  return fuse_add_direntry_plus(request, room.data(), room.size(), entry.name.c_str(), &described, next);
+}
+
+template <auto Add>
 void on_readdir(fuse_req_t request, fuse_ino_t id, size_t size, off_t offset, fuse_file_info* file) {
   Listing& listing = *opened<Listing>(file);
   if (offset == 0 || listing.empty()) listing = overlay(request).list(waiting(request).caller(), id);
   Bytes reply(size, '\0');
   size_t used = 0;
   for (off_t next = offset; next >= 0 && next < std::ssize(listing); ++next) {
-    const FolderEntry& entry = listing[next];
-    Attributes attributes{};
-    attributes.st_ino = kUnlistedInode;
-    attributes.st_mode = entry.type;
-    const size_t needed =
-        fuse_add_direntry(request, &reply[used], size - used, entry.name.c_str(), &attributes, next + 1);
+    const size_t needed = Add(request, id, listing[next], next + 1, std::span(reply).subspan(used));
     if (needed > size - used) break;
     used += needed;
   }
@@ -229,9 +271,7 @@ bool is_complete(const Content& content) {
 }  // namespace
 
 Served::Served(const Content& content, const MountOptions& options)
-    : patience(options),
-      overlay(content, options, patience),
-      short_read_ahead(options.recording || !is_complete(content)) {}
+    : patience(options), overlay(content, options, patience), eager(!options.recording && is_complete(content)) {}
 
 const fuse_lowlevel_ops& operations() {
   static const fuse_lowlevel_ops table{
@@ -254,11 +294,12 @@ const fuse_lowlevel_ops& operations() {
       .release = guarded<on_release>,
       .fsync = guarded<on_fsync>,
       .opendir = guarded<on_opendir>,
-      .readdir = guarded<on_readdir>,
+      .readdir = guarded<on_readdir<add_name>>,
       .releasedir = on_releasedir,
       .fsyncdir = guarded<on_fsyncdir>,
       .statfs = guarded<on_statfs>,
       .create = guarded<on_create>,
+      .readdirplus = guarded<on_readdir<add_description>>,
   };
   return table;
 }

@@ -14,7 +14,9 @@ struct Served {
   Patience patience;
   Overlay overlay;
   std::stop_source cancel;
-  bool short_read_ahead;
+  fuse_session* session = nullptr;
+  // Whether the kernel is given more than a game asks for, to save round trips. That would inflate a trace, or miss.
+  bool eager;
   std::atomic<bool> kernel_reads_ahead = false;
 };
 

@@ -14,6 +14,7 @@ namespace {
 constexpr double kForever = 1e7;  // seconds
 constexpr int64_t kSecond = 1'000'000'000;
 constexpr int64_t kStandInTime = 946'684'800 * kSecond;  // the year 2000
+constexpr size_t kMaxIntroduced = 100'000;               // nodes, which are kept for good
 
 mode_t type_of(os::FileKind kind) {
   if (kind == os::FileKind::folder) return S_IFDIR;
@@ -33,13 +34,15 @@ uint64_t shown_size(const Stat& stat, size_t level) {
 }
 
 Attributes attributes_of(const Stat& stat, size_t level) {
+  static const uid_t owner = ::getuid();
+  static const gid_t group = ::getgid();
   Attributes shown{};
   // A game may write in any folder.
   shown.st_mode = type_of(stat.kind) | stat.mode | (stat.kind == os::FileKind::folder ? S_IRWXU : 0);
   if (stat.kind == os::FileKind::link) shown.st_mode |= ACCESSPERMS;
   shown.st_nlink = 1;
-  shown.st_uid = ::getuid();
-  shown.st_gid = ::getgid();
+  shown.st_uid = owner;
+  shown.st_gid = group;
   shown.st_size = static_cast<off_t>(shown_size(stat, level));
   shown.st_blocks = (shown.st_size + 511) / 512;
   shown.st_atim = shown.st_ctim = shown.st_mtim = {stat.modified / kSecond, stat.modified % kSecond};
@@ -87,18 +90,26 @@ Description Overlay::lookup(const Caller& caller, NodeId folder, std::string_vie
     // The kernel cannot know that a new name answers for its other spellings too.
     if (offer) return {.name_lifetime = content_.lookup_style() == Lookup::exact ? kForever : 0};
     lock.unlock();
-    offer = ask_game(caller, path);
+    offer = patience_.get(caller, [&](const Wait& wait) { return ask_game(path, wait); });
     lock.lock();
   }
 }
 
-Overlay::Offer Overlay::ask_game(const Caller& caller, const std::string& path) {
-  return patience_.get(caller, [&](const Wait& wait) {
-    Offer offer{content_.lookup(path, wait)};
-    if (stand_ins_ && offer.stat && offer.stat->level_count > 1) offer.file = content_.open(path, wait);
-    if (offer.file) offer.stat = offer.file->stat();  // a previous version may have come or gone between the two
-    return offer;
-  });
+Description Overlay::introduce(NodeId folder, const FolderEntry& entry) {
+  if (!entry.is_games || content_.lookup_style() != Lookup::exact) return {};
+  const std::scoped_lock lock(mutex_);
+  const std::string path = join(nodes_.at(folder)->path, entry.name);
+  if (nodes_.count() >= kMaxIntroduced || nodes_.find(path)) return {};
+  const Offer offer = ask_game(path, Wait::never());  // the listing has brought its page
+  if (!offer.stat || (offer.file && (!offer.stat->group.empty() || offer.file->best_level() != 0U))) return {};
+  return announce(*game_node(path, *offer.stat, 0));
+}
+
+Overlay::Offer Overlay::ask_game(const std::string& path, const Wait& wait) const {
+  Offer offer{content_.lookup(path, wait)};
+  if (stand_ins_ && offer.stat && offer.stat->level_count > 1) offer.file = content_.open(path, wait);
+  if (offer.file) offer.stat = offer.file->stat();  // a previous version may have come or gone between the two
+  return offer;
 }
 
 std::shared_ptr<Node> Overlay::player_node(const std::string& path, mode_t type) {
@@ -204,7 +215,7 @@ std::vector<FolderEntry> Overlay::list(const Caller& caller, NodeId folder) {
   lock.unlock();
   for (Listed& listed : patience_.get(caller, [&](const Wait& wait) { return content_.list(path, wait); })) {
     if (!taken.contains(player_.key(listed.name)))
-      entries.push_back({std::move(listed.name), type_of(listed.stat.kind)});
+      entries.push_back({std::move(listed.name), type_of(listed.stat.kind), true});
   }
   return entries;
 }

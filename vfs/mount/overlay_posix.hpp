@@ -16,6 +16,7 @@ struct Description {
 struct FolderEntry {
   std::string name;
   mode_t type = 0;
+  bool is_games = false;
 };
 
 // An open file: the game's or the player's.
@@ -40,6 +41,8 @@ class Overlay {
 
   // Reading, in overlay_posix.cpp. Each Description of a name counts as one of the kernel's references.
   Description lookup(const Caller& caller, NodeId folder, std::string_view name);
+  // As a lookup of a listed name, if that is new, quick and good for the whole run. Otherwise it describes nothing.
+  Description introduce(NodeId folder, const FolderEntry& entry);
   void forget(NodeId id, uint64_t lookups);
   Description describe(NodeId id);
   std::string read_link(NodeId id);
@@ -73,7 +76,7 @@ class Overlay {
     std::map<std::string, std::shared_ptr<Node>> shown;
   };
 
-  Offer ask_game(const Caller& caller, const std::string& path);
+  Offer ask_game(const std::string& path, const Wait& wait) const;
   // Has the kernel look the path up again if the level that it was told of has gone or changed since.
   void check_level(const Node& node, const Stat& opened);
 

@@ -1,44 +1,44 @@
 #include "vfs/mount/workers_posix.hpp"
 
-#include <sys/epoll.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
+#include <pthread.h>
 
+#include <csignal>
 #include <cstdlib>
-
-#include "core/os/errno_posix.hpp"
 
 namespace sprout::vfs {
 namespace {
 
 constexpr size_t kMaxThreads = 512;
+// Ends a thread's wait for the device. It is otherwise ignored, so a handler takes it from nobody.
+constexpr int kInterrupt = SIGURG;
+constexpr auto kInterruptAgain = std::chrono::milliseconds(10);
 
-bool watch(int events, int descriptor) {
-  epoll_event event{.events = EPOLLIN, .data = {.fd = descriptor}};
-  return ::epoll_ctl(events, EPOLL_CTL_ADD, descriptor, &event) == 0;
+void allow_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = [](int) {};
+  ::sigaction(kInterrupt, &action, nullptr);
+  sigset_t signals{};
+  sigemptyset(&signals);
+  sigaddset(&signals, kInterrupt);
+  ::pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
 }
 
 }  // namespace
 
-Workers::Workers(fuse_session* session)
-    : session_(session), events_(::epoll_create1(EPOLL_CLOEXEC)), ending_(::eventfd(0, EFD_CLOEXEC)) {
-  const int device = fuse_session_fd(session_);
-  if (::fcntl(device, F_SETFL, O_NONBLOCK) != 0 || !watch(events_, device) || !watch(events_, ending_)) {
-    os::fail_errno("listen to", "/dev/fuse");
-  }
+Workers::Workers(fuse_session* session) : session_(session) {
   const std::scoped_lock lock(mutex_);
   add_thread();
 }
 
 Workers::~Workers() {
-  {
-    const std::scoped_lock lock(mutex_);
-    ended_ = true;
-  }
-  ::eventfd_write(ending_, 1);
+  std::unique_lock lock(mutex_);
+  ended_ = true;
+  // A signal that comes just before a thread begins to wait is lost.
+  do {
+    for (std::thread& thread : threads_) ::pthread_kill(thread.native_handle(), kInterrupt);
+  } while (!changed_.wait_for(lock, kInterruptAgain, [&] { return finished_ == threads_.size(); }));
+  lock.unlock();
   for (std::thread& thread : threads_) thread.join();
-  ::close(events_);
-  ::close(ending_);
 }
 
 void Workers::wait(const std::stop_token& stop) {
@@ -48,20 +48,17 @@ void Workers::wait(const std::stop_token& stop) {
 
 void Workers::add_thread() { threads_.emplace_back(&Workers::work, this); }
 
-bool Workers::receive(fuse_buf& request) const {
-  while (true) {
-    epoll_event event{};
-    if (::epoll_wait(events_, &event, 1, -1) <= 0) continue;
-    if (event.data.fd == ending_) return false;
-    const int size = fuse_session_receive_buf(session_, &request);
-    if (size != -EAGAIN && size != -EINTR) return size > 0;
-  }
-}
-
+// Threads wait in read, where a request wakes just one. With epoll it would wake two.
 void Workers::work() {
+  allow_interrupts();
   fuse_buf request{};
-  while (receive(request)) {
-    std::unique_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
+  while (!ended_) {
+    lock.unlock();
+    const int size = fuse_session_receive_buf(session_, &request);
+    lock.lock();
+    if (size == -EINTR || size == -EAGAIN) continue;
+    if (size <= 0) break;
     if (++busy_ == threads_.size() && busy_ < kMaxThreads && !ended_) add_thread();
     lock.unlock();
     fuse_session_process_buf(session_, &request);
@@ -69,8 +66,8 @@ void Workers::work() {
     --busy_;
   }
   std::free(request.mem);
-  const std::scoped_lock lock(mutex_);
   ended_ = true;
+  ++finished_;
   changed_.notify_all();
 }
 

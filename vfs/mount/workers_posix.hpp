@@ -10,7 +10,7 @@
 namespace sprout::vfs {
 
 // The threads that answer a session's requests. One is always spare, so reads that wait never hold up those that hit.
-// Unlike libfuse's own loop, it can be ended without a signal while files are still open.
+// Unlike libfuse's own loop, it can be ended from any thread while files are still open.
 class Workers {
  public:
   explicit Workers(fuse_session* session);
@@ -24,16 +24,14 @@ class Workers {
 
  private:
   void work();
-  bool receive(fuse_buf& request) const;
   void add_thread();
 
   fuse_session* session_;
-  int events_;
-  int ending_;  // readable once the threads are to end
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::vector<std::thread> threads_;
   size_t busy_ = 0;
+  size_t finished_ = 0;
   bool ended_ = false;
 };
 
