@@ -139,9 +139,10 @@ View InstalledFile::view(size_t level, Range range, const Wait& wait) const {
     return found.has_value();
   });
   if (view.owner) return view;
-  const auto copy = std::make_shared<Bytes>(static_cast<size_t>(range.size()), '\0');
-  read(level, range.begin, *copy, wait);
-  return {*copy, copy};
+  const auto size = static_cast<size_t>(range.size());
+  const std::shared_ptr<char> copy(static_cast<char*>(::operator new(size)),
+                                   [](char* bytes) { ::operator delete(bytes); });
+  return {{copy.get(), read(level, range.begin, {copy.get(), size}, wait)}, copy};
 }
 
 uint64_t InstalledFile::resident(size_t level) const { return resident_bytes(store_, source(level)); }

@@ -31,9 +31,10 @@ constexpr uint8_t kGrouped = 8;
 constexpr std::array<std::string_view, 5> kPriorityNames = {"boot", "high", "normal", "low", "on-demand"};
 
 Bytes make_key(std::string_view folder, std::string_view name) {
-  Bytes key;
-  key.reserve(folder.size() + name.size() + 2);
-  key.append(1, kEntry).append(folder).append(1, '\0').append(name);
+  Bytes key(folder.size() + name.size() + 2, '\0');
+  key[0] = kEntry;
+  folder.copy(&key[1], folder.size());
+  name.copy(&key[folder.size() + 2], name.size());
   return key;
 }
 
@@ -133,6 +134,16 @@ Entry decode_checked(const Tree::Record& record, Lookup lookup) {
   return entry;
 }
 
+// For a path that has no entry: whether neither its spelling nor a link can lead elsewhere. Games probe for many such.
+bool is_plainly_absent(const Manifest& manifest, std::string_view path) {
+  if (!is_canonical(path) || path.find('\\') != std::string_view::npos) return false;
+  for (size_t slash = 0; (slash = path.rfind('/')) != std::string_view::npos;) {
+    path = path.substr(0, slash);
+    if (const std::optional<Entry> above = manifest.find(path)) return above->kind != os::FileKind::link;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string_view to_string(Priority priority) { return kPriorityNames.at(static_cast<size_t>(priority)); }
@@ -182,10 +193,11 @@ std::optional<Entry> Manifest::find(std::string_view path) const {
 }
 
 std::optional<Entry> Manifest::resolve(std::string_view path) const {
-  if (auto direct = find(path); direct && direct->kind != os::FileKind::link) return direct;
+  std::optional<Entry> here = find(path);
+  if (here ? here->kind != os::FileKind::link : is_plainly_absent(*this, path)) return here;
   std::string rest(path);
   if (lookup_ == Lookup::windows) std::ranges::replace(rest, '\\', '/');
-  std::optional<Entry> here = find("");
+  here = find("");
   for (size_t hops = 0; here && !rest.empty();) {
     const std::string name = rest.substr(0, rest.find('/'));
     rest.erase(0, name.size() + 1);

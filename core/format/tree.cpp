@@ -88,7 +88,7 @@ class Tree::Page {
     size_t low = 0;
     for (size_t high = count_; high - low > 1;) {
       const size_t middle = (low + high) / 2;
-      (record(middle).key <= key ? low : high) = middle;
+      (key_at(middle) <= key ? low : high) = middle;
     }
     return low;
   }
@@ -97,6 +97,13 @@ class Tree::Page {
   bool is_past(size_t index, ByteView prefix) const { return record(index).key.substr(0, prefix.size()) > prefix; }
 
  private:
+  // Quicker than record(), as the constructor has checked every key, and most have a count of one byte.
+  ByteView key_at(size_t index) const {
+    const char* count = records_.data() + start(index);
+    const auto size = static_cast<uint8_t>(*count);
+    return size < 0x80 ? ByteView(count + 1, size) : record(index).key;
+  }
+
   size_t start(size_t index) const {
     uint16_t end = 0;
     if (index > 0) std::memcpy(&end, ends_.data() + 2 * (index - 1), sizeof end);

@@ -23,13 +23,15 @@ test::StoredTree store(std::vector<EntryDraft> entries, Lookup lookup = Lookup::
 }
 
 TEST(Manifest, ResolvesPathsAsAFileSystemDoes) {
-  test::StoredTree stored = store({folder("a"), folder("a/b"), file("a/f"), link("deep", "a/b"), link("loop", "loop"),
-                                   link("out", "../x"), link("a/self", "./f")});
+  test::StoredTree stored =
+      store({folder("a"), folder("a/b"), folder("a/b/c"), file("a/b/c/g"), file("a/f"), link("deep", "a/b"),
+             link("loop", "loop"), link("out", "../x"), link("a/self", "./f")});
   const Manifest manifest(stored.root, Lookup::exact, stored.loader());
-  for (const char* path : {"a/f", "/a//f", "./a/b/../f", "deep/../f", "a/self"})
+  for (const char* path : {"a/f", "/a//f", "./a/b/../f", "deep/../f", "a/self", "deep/../self"})
     EXPECT_EQ(manifest.resolve(path).value().path(), "a/f");
-  for (const char* path : {"A/f", "a\\f", "loop", "out", "..", "a/f/x", "a/none/../f"})
+  for (const char* path : {"A/f", "a\\f", "loop", "out", "..", "a/f/x", "a/none/../f", "none", "a/none/f", "deep/none"})
     EXPECT_FALSE(manifest.resolve(path)) << path;
+  EXPECT_EQ(manifest.resolve("deep/c/g").value().path(), "a/b/c/g");
 }
 
 TEST(Manifest, WindowsLookupIgnoresCaseFormAndSlashButKeepsTheSpelling) {

@@ -71,8 +71,9 @@ sprout_status sprout_stat(sprout_game* game, const char* path, const sprout_wait
     if (stat) *info = to_info(*stat, 0);
   });
   // Games probe for many files that do not exist, so this is spared a throw.
-  return status != SPROUT_OK || stat ? status
-                                     : report(Error(Fault::not_found, fmt::format("the game has no {}", path)), error);
+  if (status != SPROUT_OK || stat) return status;
+  return error != nullptr ? report(Error(Fault::not_found, fmt::format("the game has no {}", path)), error)
+                          : SPROUT_NOT_FOUND;
 }
 
 sprout_status sprout_list(sprout_game* game, const char* folder, const sprout_wait* wait, sprout_visit visit,
