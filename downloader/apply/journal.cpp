@@ -1,6 +1,10 @@
 #include "downloader/apply/journal.hpp"
 
+#include <algorithm>
+#include <atomic>
+
 #include "core/files.hpp"
+#include "core/parallel.hpp"
 #include "downloader/apply/contents.hpp"
 #include "downloader/apply/survey.hpp"
 
@@ -9,6 +13,9 @@ namespace {
 
 constexpr size_t kCopySize = 1 << 20;
 constexpr size_t kLongestKeptName = 240;  // with its ending, within what file systems allow
+
+// Freeing a file's room may wait for the disk, or for a virus scanner, and those waits overlap.
+size_t threads_to_free(size_t files) { return std::min<size_t>(1 + files / 8, 32); }
 
 // Returns false for a file that the player edited, which stays.
 bool remove_entry(const Site& site, Ground& ground, const PlacedEntry& placed) {
@@ -25,6 +32,22 @@ bool remove_entry(const Site& site, Ground& ground, const PlacedEntry& placed) {
   return true;
 }
 
+// The entries are in the list's order. Returns the paths of the files that stay.
+std::vector<std::string> remove_entries(const Site& site, std::span<const PlacedEntry> entries) {
+  Ground ground(site, Ground::kToChange);
+  std::vector<char> stays(entries.size());
+  const auto remove_unless_folder = [&](size_t i) {
+    if (entries[i].kind != os::FileKind::folder) stays[i] = remove_entry(site, ground, entries[i]) ? 0 : 1;
+  };
+  parallel_for(entries.size(), remove_unless_folder, threads_to_free(entries.size()));
+  std::vector<std::string> staying;
+  for (size_t i = entries.size(); i-- > 0;) {
+    if (entries[i].kind == os::FileKind::folder) remove_entry(site, ground, entries[i]);
+    if (stays[i] != 0) staying.push_back(entries[i].path);
+  }
+  return staying;
+}
+
 void copy_ranges(const os::File& staged, const os::File& target, std::span<const Range> ranges) {
   Bytes bytes;
   uint64_t from = 0;
@@ -37,12 +60,18 @@ void copy_ranges(const os::File& staged, const os::File& target, std::span<const
   }
 }
 
-void sync_paths(const Site& site, std::vector<std::string> paths) {
+void sync_paths(const Site& site, std::span<const PlacedEntry> entries,
+                const std::function<bool(const PlacedEntry&)>& pick) {
   Ground ground(site, 0);
-  std::erase_if(paths, [&](const std::string& path) { return !ground.is_folder(parent_of(path)); });
-  for (std::string& path : paths) path = site.at(path);
+  std::vector<std::string> paths;
+  for (const PlacedEntry& entry : entries) {
+    if (pick(entry) && ground.is_folder(parent_of(entry.path))) paths.push_back(site.at(entry.path));
+  }
   os::sync_many(site.root, paths);
 }
+
+bool is_any(const PlacedEntry& /*entry*/) { return true; }
+bool changes(const PlacedEntry& entry) { return entry.step != Step::keep; }
 
 class Switcher {
  public:
@@ -53,12 +82,14 @@ class Switcher {
     // Links come last and each stage looks afresh, so that even where names ignore case nothing passes through one.
     for (const os::FileKind kind : {os::FileKind::folder, os::FileKind::file, os::FileKind::link}) {
       Ground ground(site_, Ground::kToChange);
-      for (PlacedEntry& entry : journal_.entries) {
-        if (entry.kind == kind && entry.step != Step::keep) take_step(ground, entry);
-      }
+      const auto step = [&](size_t i) {
+        if (PlacedEntry& entry = journal_.entries[i]; entry.kind == kind && changes(entry)) take_step(ground, entry);
+      };
+      const auto replaced = std::ranges::count(journal_.entries, Step::replace, &PlacedEntry::step);
+      parallel_for(journal_.entries.size(), step, kind == os::FileKind::file ? threads_to_free(replaced) : 1);
     }
     give_folders_their_modes();
-    sync();
+    sync_paths(site_, journal_.entries, changes);
     return sound_;
   }
 
@@ -67,15 +98,11 @@ class Switcher {
   void clear_the_way() {
     const std::string marker = join(site_.staging(), "cleared");
     if (os::info(marker)) return;
-    const PlacedFiles before = load_placed(site_.record()).value_or(PlacedFiles());
-    Ground ground(site_, Ground::kToChange);
-    for (auto placed = before.entries.rbegin(); placed != before.entries.rend(); ++placed) {
-      if (!is_leaving(*placed, journal_)) continue;
-      if (!remove_entry(site_, ground, *placed)) set_aside(placed->path);
-      touched_.push_back(placed->path);
-    }
-    if (touched_.empty()) return;
-    sync();
+    std::vector<PlacedEntry> leaving = load_placed(site_.record()).value_or(PlacedFiles()).entries;
+    std::erase_if(leaving, [&](const PlacedEntry& placed) { return !is_leaving(placed, journal_); });
+    if (leaving.empty()) return;
+    for (const std::string& path : remove_entries(site_, leaving)) set_aside(path);
+    sync_paths(site_, leaving, is_any);
     make_folders(site_.staging());
     replace_file(marker, "");
   }
@@ -88,12 +115,12 @@ class Switcher {
     for (int number = 2; journal_.find(kept) != nullptr || !os::rename_if_free(site_.at(path), site_.at(kept));) {
       kept = fmt::format("{}-{}", stem, number++);
     }
+    const std::lock_guard lock(telling_);
     tell_(fmt::format("Your own {} was in the way, and is kept as {}.", path, kept));
   }
 
   void take_step(Ground& ground, PlacedEntry& entry) {
     if (!ground.is_folder(parent_of(entry.path))) return spoil(entry);
-    touched_.push_back(entry.path);
     if (entry.step == Step::add && entry.kind == os::FileKind::file && move_in_if_free(entry)) return;
     const std::string path = site_.at(entry.path);
     const std::optional<os::FileInfo> info = os::info(path);
@@ -162,13 +189,11 @@ class Switcher {
     }
   }
 
-  void sync() { sync_paths(site_, std::exchange(touched_, {})); }
-
   const Site& site_;
   PlacedFiles& journal_;
   const Tell& tell_;
-  std::vector<std::string> touched_;
-  bool sound_ = true;
+  std::mutex telling_;
+  std::atomic<bool> sound_ = true;
 };
 
 }  // namespace
@@ -202,13 +227,8 @@ void tidy(const Site& site) {
 }
 
 void remove_placed(const Site& site, const PlacedFiles& placed) {
-  Ground ground(site, Ground::kToChange);
-  std::vector<std::string> removed;
-  for (auto entry = placed.entries.rbegin(); entry != placed.entries.rend(); ++entry) {
-    remove_entry(site, ground, *entry);
-    removed.push_back(entry->path);
-  }
-  sync_paths(site, std::move(removed));
+  remove_entries(site, placed.entries);
+  sync_paths(site, placed.entries, is_any);
 }
 
 }  // namespace sprout::downloader

@@ -12,8 +12,7 @@ namespace sprout::downloader {
 namespace {
 
 constexpr uint64_t kBlockSize = 4096;
-constexpr uint64_t kRunSize = 500'000;        // copied in one write
-constexpr uint64_t kWriteBackStep = 8 << 20;  // the disk starts on a large file while the rest of it arrives
+constexpr uint64_t kRunSize = 500'000;  // copied in one write
 // For the state, the index and the logs. A switch that ran out of room would leave neither release playable.
 constexpr uint64_t kRoomToSwitch = 200'000;
 constexpr uint32_t kOwnerEdits = 0600;
@@ -103,7 +102,7 @@ void Staging::copy_local(const std::function<void(uint64_t, uint64_t)>& progress
     const Slot& slot = to_copy_[i];
     const uint64_t end = slot.offset + slot.chunk->size;
     total += slot.chunk->size;
-    const bool goes_on = i + 1 < to_copy_.size() && to_copy_[i + 1].file == slot.file && to_copy_[i + 1].offset == end;
+    const bool goes_on = i + 1 < to_copy_.size() && to_copy_[i + 1].follows(slot);
     if (goes_on && end - to_copy_[first].offset < kRunSize) continue;
     runs.push_back(std::span(to_copy_).subspan(first, i + 1 - first));
     first = i + 1;
@@ -138,7 +137,7 @@ void Staging::copy_run(std::span<const Slot> run, std::mutex& mutex) {
 void Staging::write(size_t file, uint64_t offset, ByteView bytes) const {
   const os::File out(files_[file].path, os::Open::edit_or_create, files_[file].entry->mode | kOwnerEdits);
   out.write_at(offset, bytes);
-  if (offset / kWriteBackStep != (offset + bytes.size()) / kWriteBackStep) out.start_sync();
+  if (ends_a_stretch(offset, bytes.size())) out.start_sync();
 }
 
 size_t Staging::first_missing(const Hash& hash) const {
@@ -156,30 +155,52 @@ bool Staging::lacks_any() const {
   return std::ranges::any_of(taken_, [](const std::atomic<bool>& taken) { return !taken; });
 }
 
-void Staging::take(const ChunkRef& chunk, ByteView bytes) {
-  const size_t first = first_missing(chunk.hash);
-  for (size_t i = first; i < missing_.size() && missing_[i].chunk->hash == chunk.hash; ++i) {
-    if (missing_[i].chunk->size != bytes.size()) fail(Fault::corrupt, "the release gives one chunk two sizes");
-    if (!taken_[i]) write(missing_[i].file, missing_[i].offset, bytes);
-    taken_[i] = true;
+void Staging::take(std::span<const CheckedChunk> chunks, uint64_t downloaded) {
+  std::vector<size_t> run;  // of missing slots that follow each other
+  thread_local Bytes bytes;
+  bytes.clear();
+  const auto write_run = [&] {
+    if (!run.empty()) write(missing_[run.front()].file, missing_[run.front()].offset, bytes);
+    for (const size_t slot : std::exchange(run, {})) taken_[slot] = true;
+    bytes.clear();
+  };
+  std::vector<size_t> files;
+  for (const CheckedChunk& each : chunks) {
+    const size_t first = first_missing(each.chunk.hash);
+    for (size_t i = first; i < missing_.size() && missing_[i].chunk->hash == each.chunk.hash; ++i) {
+      if (missing_[i].chunk->size != each.bytes.size()) fail(Fault::corrupt, "the release gives one chunk two sizes");
+      if (taken_[i]) continue;
+      if (!run.empty() && (!missing_[i].follows(missing_[run.back()]) || bytes.size() >= kRunSize)) write_run();
+      run.push_back(i);
+      bytes += each.bytes;
+    }
+    // A resume copies the chunk's other places from this one.
+    if (first < missing_.size()) files.push_back(missing_[first].file);
   }
-  // A resume copies the chunk's other places from this one.
-  if (first < missing_.size()) sync_in_steps(missing_[first].file, bytes.size());
+  write_run();
+  sync_in_steps(files, downloaded);
 }
 
-void Staging::sync_in_steps(size_t file, uint64_t downloaded) {
+void Staging::sync_in_steps(std::span<const size_t> files, uint64_t downloaded) {
   std::unique_lock lock(unsynced_mutex_);
-  unsynced_.insert(file);
-  if ((unsynced_bytes_ += downloaded) < kSyncStep) return;
+  unsynced_.insert(files.begin(), files.end());
+  if ((unsynced_download_ += downloaded) < kSyncStep) return;
   lock.unlock();
   const std::lock_guard syncing(sync_mutex_);
   lock.lock();
-  if (unsynced_bytes_ < kSyncStep) return;
+  const uint64_t covered = unsynced_download_;
+  if (covered < kSyncStep) return;
   std::vector<std::string> paths;
-  for (const size_t each : std::exchange(unsynced_, {})) paths.push_back(files_[each].path);
-  unsynced_bytes_ = 0;
+  bool all_named = true;
+  for (const size_t each : std::exchange(unsynced_, {})) {
+    paths.push_back(files_[each].path);
+    all_named &= std::exchange(files_[each].named, true);
+  }
   lock.unlock();
-  os::sync_many(site_.staging(), paths);
+  all_named&& paths.size() == 1 ? os::File(paths.front(), os::Open::edit).sync()
+                                : os::sync_many(site_.staging(), paths);
+  lock.lock();
+  unsynced_download_ -= covered;
 }
 
 void Staging::seal() {

@@ -28,7 +28,7 @@ class Staging final : public Shelf {
   void seal();
 
   bool lacks(const Hash& hash) const override;
-  void take(const ChunkRef& chunk, ByteView bytes) override;
+  void take(std::span<const CheckedChunk> chunks, uint64_t downloaded) override;
   bool has_base(ShortHash hash) const override { return local_.has(hash); }
   std::optional<Bytes> read_base(ShortHash hash) const override { return local_.read(hash); }
 
@@ -37,12 +37,15 @@ class Staging final : public Shelf {
     PlacedEntry* entry;
     std::string path;
     uint64_t size = 0;
+    bool named = false;  // durably
   };
   // One chunk's place in a staged file.
   struct Slot {
     const ChunkRef* chunk;
     uint64_t offset;
     size_t file;
+
+    bool follows(const Slot& last) const { return file == last.file && offset == last.offset + last.chunk->size; }
   };
 
   std::vector<Slot> lay_out(size_t file);
@@ -51,7 +54,7 @@ class Staging final : public Shelf {
   void index_missing();
   size_t first_missing(const Hash& hash) const;
   void write(size_t file, uint64_t offset, ByteView bytes) const;
-  void sync_in_steps(size_t file, uint64_t downloaded);
+  void sync_in_steps(std::span<const size_t> files, uint64_t downloaded);
 
   const Site& site_;
   LocalChunks local_;
@@ -63,8 +66,8 @@ class Staging final : public Shelf {
   uint64_t disk_ = 0;
   std::mutex sync_mutex_;  // taken before `unsynced_mutex_`
   std::mutex unsynced_mutex_;
-  std::set<size_t> unsynced_;  // the files that downloads have gone to since the last sync
-  uint64_t unsynced_bytes_ = 0;
+  std::set<size_t> unsynced_;       // the files that downloads have gone to since the last sync
+  uint64_t unsynced_download_ = 0;  // in bytes, until their sync has ended
 };
 
 }  // namespace sprout::downloader

@@ -6,6 +6,7 @@ namespace sprout::downloader {
 namespace {
 
 constexpr size_t kMaxPartials = 32;
+constexpr size_t kBatchSize = 200'000;
 // A connection that brought this much before it was cut, or before it stalled, is not counted as a failure.
 constexpr uint64_t kProgressBeforeCut = 1000;
 constexpr uint64_t kProgressBeforeStall = 16'000;
@@ -62,6 +63,7 @@ void Downloads::run(const std::stop_token& stop) {
     for (Transfer& transfer : decisions.start) start(std::move(transfer));
     changed_();
     source_->poll(decisions.wake);
+    hand_over(std::exchange(batch_, {}), false);
   }
 }
 
@@ -101,7 +103,6 @@ void Downloads::on_bytes(TransferId id, ByteView bytes) {
   running.received += bytes.size();
   std::vector<Landed> landed;
   running.assembler.feed(bytes, [&](const Location& at, Bytes piece) { landed.push_back({at, std::move(piece)}); });
-  size_t size = 0;
   bool awaited = false;
   {
     const std::lock_guard lock(mutex_);
@@ -111,25 +112,38 @@ void Downloads::on_bytes(TransferId id, ByteView bytes) {
     scheduler_.received(id, bytes.size(), now);
     for (Landed& piece : landed) {
       piece.wants = scheduler_.landed(piece.location, now);
-      size += piece.bytes.size();
       awaited |= std::ranges::any_of(piece.wants, [&](WantId want) {
         return open_.contains(want) && open_.at(want)->want.rank.urgency < Urgency::predicted;
       });
     }
   }
-  if (landed.empty()) return;
-  WorkQueue::Turn turn = !awaited && in_play_ && in_play_() ? WorkQueue::Turn::spare : WorkQueue::Turn::last;
-  if (running.urgent && running.received < kMaxChunkSize) turn = WorkQueue::Turn::next;
-  workers_.add(
-      [this, landed = std::move(landed)] {
-        for (const Landed& piece : landed) {
-          for (const WantId want : piece.wants) deliver(piece, want);
-        }
-      },
-      size, turn);
+  Batch first;
+  const bool goes_first = running.urgent && running.received < kMaxChunkSize;
+  Batch& batch = goes_first ? first : batch_;
+  batch.awaited |= awaited;
+  for (Landed& piece : landed) {
+    batch.size += piece.bytes.size();
+    batch.pieces.push_back(std::move(piece));
+  }
+  if (goes_first || batch.size >= kBatchSize) hand_over(std::exchange(batch, {}), goes_first);
+}
+
+void Downloads::hand_over(Batch batch, bool goes_first) {
+  if (batch.pieces.empty()) return;
+  WorkQueue::Turn turn = !batch.awaited && in_play_ && in_play_() ? WorkQueue::Turn::spare : WorkQueue::Turn::last;
+  if (goes_first) turn = WorkQueue::Turn::next;
+  const auto work = [this](const std::vector<Landed>& pieces) {
+    std::map<WantId, std::vector<Arrival>> arrivals;
+    for (const Landed& piece : pieces) {
+      for (const WantId want : piece.wants) arrivals[want].push_back({piece.location, piece.bytes});
+    }
+    for (const auto& [want, own] : arrivals) deliver(own, want);
+  };
+  workers_.add(std::bind_front(work, std::move(batch.pieces)), batch.size, turn);
 }
 
 void Downloads::on_end(TransferId id, const net::Outcome& outcome) {
+  hand_over(std::exchange(batch_, {}), false);
   const Clock::time_point started = running_.at(id).started;
   const bool stalled = outcome.error && outcome.error->fault() == Fault::timeout;
   const bool progressed = running_.at(id).received >= (stalled ? kProgressBeforeStall : kProgressBeforeCut);
@@ -164,20 +178,20 @@ void Downloads::on_end(TransferId id, const net::Outcome& outcome) {
   for (const WantId want : failed) finish(want, &error);
 }
 
-void Downloads::deliver(const Landed& piece, WantId id) {
+void Downloads::deliver(std::span<const Arrival> pieces, WantId id) {
   std::unique_lock lock(mutex_);
   const auto found = open_.find(id);
   if (found == open_.end()) return;
   const std::shared_ptr<Open> open = found->second;
   lock.unlock();
   try {
-    open->want.receive(piece.location, piece.bytes);
+    open->want.receive(pieces);
   } catch (const std::exception& exception) {
     const Error error = as_error(exception);
     return finish(id, &error);
   }
   lock.lock();
-  if (--open->remaining > 0) return;
+  if ((open->remaining -= pieces.size()) > 0) return;
   lock.unlock();
   finish(id, nullptr);
 }

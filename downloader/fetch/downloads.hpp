@@ -14,12 +14,16 @@ namespace sprout::downloader {
 // Carries out the scheduler's decisions on a source, on a thread of its own, with retry and resume. Thread-safe.
 class Downloads {
  public:
+  struct Arrival {
+    Location location;
+    ByteView wire;  // unverified
+  };
   struct Want {
     Rank rank;
     std::vector<Location> pieces;  // at least one, and none twice
     bool past_caches = false;
-    // Gets each piece's unverified bytes, on several threads at once. Throwing fails the want.
-    std::function<void(const Location&, ByteView)> receive;
+    // Gets the pieces a few at a time, on several threads at once. Throwing fails the want.
+    std::function<void(std::span<const Arrival>)> receive;
     // Called once, unless the want is cancelled first: with null after every piece was received.
     std::function<void(const Error*)> done;
   };
@@ -52,6 +56,12 @@ class Downloads {
     Bytes bytes;
     std::vector<WantId> wants;
   };
+  // Pieces that came without a pause between them are checked and written together, which costs far less.
+  struct Batch {
+    std::vector<Landed> pieces;
+    size_t size = 0;
+    bool awaited = false;
+  };
   struct Running {
     Assembler assembler;
     bool urgent = false;
@@ -64,8 +74,9 @@ class Downloads {
   void start(Transfer transfer);
   void stop_running(TransferId id);
   void on_bytes(TransferId id, ByteView bytes);
+  void hand_over(Batch batch, bool goes_first);
   void on_end(TransferId id, const net::Outcome& outcome);
-  void deliver(const Landed& piece, WantId id);
+  void deliver(std::span<const Arrival> pieces, WantId id);
   void finish(WantId id, const Error* error);
 
   std::unique_ptr<Source> source_;
@@ -80,6 +91,7 @@ class Downloads {
   net::Backoff backoff_;
   std::map<TransferId, Running> running_;
   std::list<std::pair<Location, Bytes>> partials_;  // pieces that were cut off, newest first
+  Batch batch_;
   WorkQueue workers_;
   std::jthread thread_;
 };

@@ -4,10 +4,10 @@
 #include <shared_mutex>
 
 #include "core/codec/delta.hpp"
-#include "core/crypto/sha256.hpp"
 #include "core/log/log.hpp"
 #include "downloader/fetch/ending.hpp"
 #include "downloader/fetch/gently.hpp"
+#include "downloader/fetch/intake.hpp"
 #include "downloader/fetch/rebuilder.hpp"
 #include "downloader/sources/hosts.hpp"
 
@@ -21,6 +21,7 @@ constexpr Seconds kTimeForARate{1};
 constexpr double kChangeOfPace = 1.5;
 // After so many an order takes no more, as the cause is likely to be this machine: another zstd, or too little memory.
 constexpr size_t kMostFailedRebuilds = 2;
+constexpr uint64_t kDecodedAtOnce = 1'000'000;
 
 std::vector<LocatedChunk> missing_chunks(Store& store, const Order& order) {
   const auto is_here = [&](const Hash& hash) {
@@ -183,29 +184,32 @@ class Fetcher::Task : public std::enable_shared_from_this<Task> {
     const WantId last = std::exchange(
         want_, fetcher_.downloads_.want(
                    {order_.rank, std::move(pieces), damaged_rounds_ > 0,
-                    [self](const Location& at, ByteView wire) { self->receive(at, wire); },
+                    [self](std::span<const Downloads::Arrival> arrivals) { self->receive(arrivals); },
                     [self, round](const Error* error) { self->next_round(error, Cause::want_ended, round); }}));
     if (std::exchange(downloading_, true)) fetcher_.downloads_.cancel(last);
     return true;
   }
 
   // What fails to verify is dropped, and so is still missing in the next round.
-  void receive(const Location& location, ByteView wire) {
+  void receive(std::span<const Downloads::Arrival> arrivals) {
     std::shared_lock receiving(receiving_);
     Gate gate(gate_);
-    const auto found = pieces_.find(location);
-    if (cancelled_ || found == pieces_.end()) return;
-    if (const auto& [chunk, delta] = found->second; delta == nullptr) {
-      receive_chunk(gate, chunk, location, wire);
-      received_ += wire.size();
-    } else if (is_first_try(location)) {
-      if (delta->is_rebuild()) {
-        queue_rebuild(*delta, wire);
-      } else {
+    std::vector<Intake::Downloaded> chunks;
+    uint64_t size = 0;
+    for (const auto& [location, wire] : arrivals) {
+      const auto found = pieces_.find(location);
+      if (cancelled_ || found == pieces_.end()) continue;
+      if (const auto& [chunk, delta] = found->second; delta != nullptr) {
         receive_delta(gate, *delta, wire);
-        received_ += wire.size();
+      } else {
+        chunks.push_back({{chunk, location}, wire});
+        size += chunk.size;
       }
+      if (size < kDecodedAtOnce) continue;
+      receive_chunks(gate, std::exchange(chunks, {}));
+      size = 0;
     }
+    if (!chunks.empty()) receive_chunks(gate, chunks);
     // Only one thread waits to plan again, as that may take long in play, and blocked reads need the others.
     if (cancelled_ || !pace_changed() || replanning_.exchange(true)) return;
     const uint64_t round = round_;
@@ -241,17 +245,7 @@ class Fetcher::Task : public std::enable_shared_from_this<Task> {
 
   void rebuild(const Delta& delta, ByteView wire) {
     Gate gate(gate_);
-    if (cancelled_) return;
-    Rebuilder& rebuilder = *fetcher_.rebuilder_;
-    const auto before_part = [&, start = Clock::now()] {
-      if (cancelled_ || Clock::now() - start > time_allowed(delta)) fail(Fault::timeout, "it takes far too long");
-    };
-    const bool rebuilt = try_delta(gate, delta, [&](ByteView bases) {
-      std::vector<Bytes> results;
-      rebuilder.time(delta, [&] { gently([&] { results = apply_delta(wire, bases, before_part); }); });
-      return results;
-    });
-    if (!rebuilt) ++failed_rebuilds_;
+    if (!cancelled_ && !try_delta(gate, delta, wire)) ++failed_rebuilds_;
   }
 
   void end_rebuild(const Error* error) {
@@ -264,82 +258,49 @@ class Fetcher::Task : public std::enable_shared_from_this<Task> {
     next_round(nullptr, downloading ? Cause::pace_changed : Cause::rebuild_ended, round);
   }
 
-  void receive_chunk(Gate& gate, const ChunkRef& chunk, const Location& location, ByteView wire) {
-    ByteView bytes = wire;
-    Hash hash;
-    const auto decode = [&] {
-      thread_local Bytes decoded;
-      if (wire.size() != chunk.size) {
-        decoded.resize(chunk.size);
-        const auto dictionaries = order_.dictionaries ? *order_.dictionaries : std::span<const DecodingDictionary>();
-        bytes = decode_chunk(wire, decoded, dictionaries) ? ByteView(decoded) : ByteView();
-      }
-      hash = sha256(bytes);
-    };
-    with_gate_open(gate, [&] { gently(decode); });
+  void receive_chunks(Gate& gate, std::span<const Intake::Downloaded> chunks) {
+    Intake intake(fetcher_.store_, order_);
+    const bool wire_form = fetcher_.wire_form_;
+    std::vector<Location> damaged;
+    with_gate_open(gate, [&] { gently([&] { damaged = intake.check_chunks(chunks, wire_form); }); });
     if (cancelled_) return;
-    if (hash != chunk.hash) {
+    for (const Location& location : damaged) {
       fetcher_.hosts_.damaged(location, Clock::now());
-      return log_error("a chunk from {} is damaged", pack_object(location.pack));
+      log_error("a chunk from {} is damaged", pack_object(location.pack));
     }
-    // While sharing, how well it has shrunk does not count.
-    const bool compressed = stays_compressed({chunk, fetcher_.wire_form_ ? Location() : location});
-    const bool as_downloaded =
-        wire.size() == chunk.size || (!order_.keep_decoded && compressed && !needs_dictionary(wire, chunk.size));
-    keep(chunk, bytes, as_downloaded ? wire : bytes, as_downloaded ? &location : nullptr);
+    uint64_t downloaded = 0;
+    for (const Intake::Downloaded& each : chunks) downloaded += each.wire.size();
+    fetcher_.stored_bytes_ += intake.keep(downloaded);
+    received_ += downloaded;
   }
 
   void receive_delta(Gate& gate, const Delta& delta, ByteView wire) {
-    try_delta(gate, delta, [&](ByteView bases) {
-      std::vector<Bytes> results;
-      gently([&] { results = apply_delta(wire, bases); });
-      return results;
-    });
+    if (!is_first_try(delta.location)) return;
+    if (delta.is_rebuild()) return queue_rebuild(delta, wire);
+    try_delta(gate, delta, wire);
+    received_ += wire.size();
   }
 
   // Keeps what the delta yields, and returns whether that was every target.
-  bool try_delta(Gate& gate, const Delta& delta, const std::function<std::vector<Bytes>(ByteView)>& apply) const {
-    std::vector<Bytes> results;
+  bool try_delta(Gate& gate, const Delta& delta, ByteView wire) const {
+    Intake intake(fetcher_.store_, order_);
+    Rebuilder& rebuilder = *fetcher_.rebuilder_;
+    const auto before_part = [&, start = Clock::now()] {
+      if (cancelled_ || Clock::now() - start > time_allowed(delta)) fail(Fault::timeout, "it takes far too long");
+    };
+    bool whole = false;
     try {
-      const Bytes bases = read_bases(delta);
-      with_gate_open(gate, [&] { results = apply(bases); });
+      const Bytes bases = intake.read_bases(delta);
+      const auto apply = [&] {
+        gently([&] { whole = intake.check_results(delta, apply_delta(wire, bases, before_part)); });
+      };
+      with_gate_open(gate, [&] { delta.is_rebuild() ? rebuilder.time(delta, apply) : apply(); });
     } catch (const std::exception& error) {  // even without the memory for it, the chunks may do
       if (!cancelled_) log_error("a delta from {} is of no use: {}", pack_object(delta.location.pack), error.what());
     }
-    return !cancelled_ && keep_results(delta, results) == delta.targets.size();
-  }
-
-  size_t keep_results(const Delta& delta, std::span<const Bytes> results) const {
-    size_t kept = 0;
-    for (size_t i = 0; i < std::min(results.size(), delta.targets.size()); ++i) {
-      // It is kept under its own hash, so a short hash that matches by chance can never yield a wrong byte.
-      const ChunkRef chunk{sha256(results[i]), static_cast<uint32_t>(results[i].size())};
-      if (short_hash(chunk.hash) != delta.targets[i]) continue;
-      keep(chunk, results[i], results[i], nullptr);
-      ++kept;
-    }
-    return kept;
-  }
-
-  Bytes read_bases(const Delta& delta) const {
-    Bytes bases;
-    for (const ShortHash hash : delta.bases) {
-      const size_t start = bases.size();
-      if (const auto found = fetcher_.store_.reader().find(hash)) {
-        bases.resize(start + found->record.header.size);
-        decode_chunk(found->record.stored, std::span(bases).subspan(start));
-      } else if (const auto bytes = order_.shelf != nullptr ? order_.shelf->read_base(hash) : std::nullopt) {
-        bases += *bytes;
-      }
-      if (bases.size() == start || bases.size() > kMaxDeltaBytes) fail(Fault::corrupt, "its base is gone or changed");
-    }
-    return bases;
-  }
-
-  void keep(const ChunkRef& chunk, ByteView bytes, ByteView stored, const Location* origin) const {
-    if (order_.shelf != nullptr) return order_.shelf->take(chunk, bytes);
-    if (!fetcher_.store_.reader().has(chunk.hash)) fetcher_.stored_bytes_ += chunk.size;
-    fetcher_.store_.put(chunk, stored, origin);
+    if (cancelled_) return false;
+    fetcher_.stored_bytes_ += intake.keep(wire.size());
+    return whole;
   }
 
   Fetcher& fetcher_;
@@ -387,13 +348,13 @@ Sources Fetcher::sources(const Order& order, const std::set<Location>& failed_de
 void Fetcher::accept(const Order& order, const LocatedChunk& located, ByteView wire) {
   Task task(*this, order, {});
   Task::Gate gate(task.gate_);
-  task.receive_chunk(gate, located.chunk, located.location, wire);
+  task.receive_chunks(gate, std::array{Intake::Downloaded{located, wire}});
 }
 
 void Fetcher::accept(const Order& order, const Delta& delta, ByteView wire) {
   Task task(*this, order, {});
   Task::Gate gate(task.gate_);
-  task.receive_delta(gate, delta, wire);
+  task.try_delta(gate, delta, wire);
 }
 
 std::shared_ptr<void> Fetcher::start(Order order, Done done) {

@@ -8,7 +8,7 @@
 namespace sprout::downloader {
 namespace {
 
-constexpr size_t kMaxBytes = 500'000;  // a crash loses them
+constexpr size_t kMaxBytes = 600'000;  // waiting or in work; a crash loses them
 
 }  // namespace
 
@@ -28,7 +28,7 @@ void WorkQueue::add(std::function<void()> work, size_t bytes, Turn turn) {
       run(spare_, stop);
     });
   }
-  if (turn != Turn::next) taken_.wait(lock, [&] { return queue.bytes < kMaxBytes; });
+  if (turn != Turn::next) done_.wait(lock, [&] { return queue.bytes < kMaxBytes; });
   queue.work.emplace(turn == Turn::next ? queue.work.begin() : queue.work.end(), std::move(work), bytes);
   queue.bytes += bytes;
   lock.unlock();
@@ -40,11 +40,11 @@ void WorkQueue::run(Queue& queue, const std::stop_token& stop) {
   while (queue.added.wait(lock, stop, [&] { return !queue.work.empty(); })) {
     auto [work, bytes] = std::move(queue.work.front());
     queue.work.pop_front();
-    queue.bytes -= bytes;
     lock.unlock();
-    taken_.notify_one();
     std::exchange(work, {})();
     lock.lock();
+    queue.bytes -= bytes;
+    done_.notify_one();
   }
 }
 

@@ -30,7 +30,7 @@ class WorkQueue {
   void run(Queue& queue, const std::stop_token& stop);
 
   std::mutex mutex_;
-  std::condition_variable taken_;
+  std::condition_variable done_;
   Queue normal_;
   Queue spare_;
   std::vector<std::jthread> threads_;

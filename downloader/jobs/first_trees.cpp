@@ -48,7 +48,9 @@ std::shared_ptr<const Received> download(Job& job, const std::vector<Location>& 
   Downloads& downloads = job.install().downloads();
   const uint64_t before = downloads.figures().downloaded;
   const auto received = std::make_shared<Received>();
-  const auto receive = [received](const Location& at, ByteView bytes) { received->add(at, bytes); };
+  const auto receive = [received](std::span<const Downloads::Arrival> pieces) {
+    for (const auto& [at, wire] : pieces) received->add(at, wire);
+  };
   std::vector<Ending> endings;
   std::vector<std::shared_ptr<void>> wants;  // each cancels when it goes
   for (const Location& stretch : stretches) {

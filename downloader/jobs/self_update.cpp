@@ -18,8 +18,8 @@ Bytes download_range(Job& job, const Location& range, Urgency urgency, bool past
   for (uint32_t at = 0; at < range.wire_size; at += kMaxWireSize) {
     want.pieces.push_back({range.pack, range.offset + at, std::min<uint32_t>(kMaxWireSize, range.wire_size - at)});
   }
-  want.receive = [bytes, range](const Location& piece, ByteView wire) {
-    std::ranges::copy(wire, &(*bytes)[piece.offset - range.offset]);
+  want.receive = [bytes, range](std::span<const Downloads::Arrival> pieces) {
+    for (const auto& [at, wire] : pieces) std::ranges::copy(wire, &(*bytes)[at.offset - range.offset]);
   };
   Downloads& downloads = job.install().downloads();
   const WantId id = downloads.want(std::move(want));

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/format/chunk.hpp"
+#include "downloader/plan/checked_chunk.hpp"
 
 namespace sprout::downloader {
 
@@ -14,8 +14,8 @@ class Shelf {
 
   // Whether this chunk is still to be delivered.
   virtual bool lacks(const Hash& hash) const = 0;
-  // Gets a verified, decoded chunk: perhaps twice, or one that it does not lack.
-  virtual void take(const ChunkRef& chunk, ByteView bytes) = 0;
+  // Gets chunks that cost `downloaded` bytes: perhaps one twice, or one that it does not lack.
+  virtual void take(std::span<const CheckedChunk> chunks, uint64_t downloaded) = 0;
   virtual bool has_base(ShortHash hash) const = 0;
   // Empty if the bytes turn out to be gone or changed.
   virtual std::optional<Bytes> read_base(ShortHash hash) const = 0;

@@ -7,7 +7,7 @@ namespace sprout::downloader {
 namespace {
 
 // The most that can have been unsynced when a sproutd ended.
-constexpr uint32_t kSegmentsInDoubt = 2;
+constexpr uint32_t kSegmentsInDoubt = 8;
 
 // If a sync of these bytes failed, the cache may still show them though no later sync would write them.
 void write_again(const os::File& file, uint64_t from, uint64_t size) {

@@ -1,5 +1,7 @@
 #include "downloader/store/store.hpp"
 
+#include <unordered_set>
+
 #include "core/log/log.hpp"
 #include "core/os/priority.hpp"
 #include "downloader/store/sync_step.hpp"
@@ -8,13 +10,8 @@ namespace sprout::downloader {
 namespace {
 
 constexpr std::chrono::seconds kSyncDelay{2};
-constexpr uint64_t kEarlySync = kSyncStep / 5 * 4;  // so that a download seldom has to wait
-
-uint64_t bytes_added(const Index::Change& change) {
-  uint64_t end = 0;
-  for (const auto& [segment, length] : change.lengths) end += length;
-  return change.added.empty() ? 0 : end - change.added.front().place.offset;
-}
+constexpr size_t kWriteSize = 500'000;
+constexpr size_t kSegmentsToASync = 3;  // as a small download may yield much
 
 }  // namespace
 
@@ -82,17 +79,16 @@ void Store::close_segment() {
   segment_size_ = kSegmentSize;
 }
 
-Place Store::append(ByteView record) {
-  if (segment_size_ + record.size() > kSegmentSize) {
+Place Store::append(ByteView records) {
+  if (segment_size_ + records.size() > kSegmentSize) {
     close_segment();
     segment_size_ = 0;
     ++segment_;
-    changed_.notify_all();
   }
   if (!segment_file_) open_segment();
-  segment_file_->write_at(segment_size_, record);
+  segment_file_->write_at(segment_size_, records);
   const Place place{segment_, static_cast<uint32_t>(segment_size_)};
-  pending_.lengths[segment_] = segment_size_ += record.size();
+  pending_.lengths[segment_] = segment_size_ += records.size();
   if (unsynced_.empty() || unsynced_.back() != segment_file_) unsynced_.push_back(segment_file_);
   return place;
 }
@@ -105,32 +101,68 @@ void Store::grow_table() {
   });
 }
 
-void Store::put(const ChunkRef& chunk, ByteView stored, const Location* origin) {
-  const Bytes record = encode_record(chunk, stored, origin);
+void Store::add(std::span<const CheckedChunk* const> chunks, ByteView records) {
   Lock lock(mutex_);
   if (sync_failure_) throw Error(*sync_failure_);
-  if (check_locked(chunk.hash)) return;
   begin_change();
-  if (parts_.table.is_full()) grow_table();
-  const Place place = append(record);
-  parts_.table.insert(chunk.hash.head(), place);
-  pending_.added.push_back({place, chunk.hash.head()});
-  if (bytes_added(pending_) >= kEarlySync) changed_.notify_all();
-  if (bytes_added(pending_) < kSyncStep) return;
+  Place place = append(records);
+  const bool eager = ends_a_stretch(place.offset, records.size());
+  for (const CheckedChunk* each : chunks) {
+    if (!check_locked(each->chunk.hash)) {  // or another thread was first
+      if (parts_.table.is_full()) grow_table();
+      parts_.table.insert(each->chunk.hash.head(), place);
+      pending_.added.push_back({place, each->chunk.hash.head()});
+    }
+    place.offset += static_cast<uint32_t>(sizeof(RecordHeader) + each->stored.size());
+  }
+  const std::shared_ptr<os::File> file = segment_file_;
   lock.unlock();
-  if (in_play_ && in_play_()) return;  // a game's read must not wait for the disk
-  Lock syncing(sync_mutex_);
+  if (eager && !(in_play_ && in_play_())) file->start_sync();
+}
+
+uint64_t Store::put(std::span<const CheckedChunk> chunks, uint64_t downloaded) {
+  std::unordered_set<Hash> seen;
+  std::vector<const CheckedChunk*> fresh;
+  thread_local Bytes records;
+  records.clear();
+  uint64_t size = 0;
+  for (const CheckedChunk& each : chunks) {
+    if (check(each.chunk.hash) || !seen.insert(each.chunk.hash).second) continue;
+    size += each.chunk.size;
+    fresh.push_back(&each);
+    records += encode_record(each.chunk, each.stored, each.origin ? &*each.origin : nullptr);
+    if (records.size() < kWriteSize) continue;
+    add(std::exchange(fresh, {}), records);
+    records.clear();
+  }
+  if (!fresh.empty()) add(fresh, records);
+  if (size > 0) keep_up(downloaded);
+  return size;
+}
+
+bool Store::is_sync_due() const { return unsynced_download_ >= kSyncStep || unsynced_.size() >= kSegmentsToASync; }
+
+void Store::keep_up(uint64_t downloaded) {
+  Lock lock(mutex_);
+  unsynced_download_ += downloaded;
+  if (!is_sync_due()) return;
+  lock.unlock();
+  if (in_play_ && in_play_()) return changed_.notify_all();  // a game's read must not wait for the disk
+  const Lock syncing(sync_mutex_);
   lock.lock();
-  const bool taken = bytes_added(pending_) < kSyncStep;
-  lock.unlock();
-  syncing.unlock();
-  if (!taken) sync();
+  if (is_sync_due()) sync(lock);
 }
 
 void Store::sync() {
   const Lock syncing(sync_mutex_);
   Lock lock(mutex_);
+  sync(lock);
+}
+
+// Called with both locks.
+void Store::sync(Lock& lock) {
   if (sync_failure_) throw Error(*sync_failure_);
+  const uint64_t downloaded = unsynced_download_;
   const Index::Change change = std::exchange(pending_, {});
   const auto files = std::exchange(unsynced_, {});
   const bool folder_changed = std::exchange(folder_changed_, false);
@@ -151,6 +183,8 @@ void Store::sync() {
     sync_failure_ = error;
     throw;
   }
+  lock.lock();
+  unsynced_download_ -= downloaded;
 }
 
 bool Store::has_failed() {
@@ -161,8 +195,7 @@ bool Store::has_failed() {
 void Store::sync_in_background(const std::stop_token& stop) {
   Lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return !pending_.empty(); })) {
-    changed_.wait_for(lock, stop, kSyncDelay,
-                      [&] { return unsynced_.size() > 1 || bytes_added(pending_) >= kEarlySync; });
+    changed_.wait_for(lock, stop, kSyncDelay, [&] { return is_sync_due(); });
     lock.unlock();
     try {
       sync();

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/install/store_reader.hpp"
+#include "downloader/plan/checked_chunk.hpp"
 #include "downloader/store/recovery.hpp"
 
 namespace sprout::downloader {
@@ -25,8 +26,8 @@ class Store {
 
   const StoreReader& reader() const { return reader_; }
 
-  // `stored` is the verified chunk, decoded or as downloaded from `origin`. Replaces a damaged copy.
-  void put(const ChunkRef& chunk, ByteView stored, const Location* origin = nullptr);
+  // Keeps chunks that cost `downloaded` bytes, in place of any damaged copies. Returns the size of those that are new.
+  uint64_t put(std::span<const CheckedChunk> chunks, uint64_t downloaded);
   // Whether an intact copy is here. Forgets a damaged one, so that has() stops counting it.
   bool check(const Hash& hash);
   // Makes all that was put durable.
@@ -56,7 +57,11 @@ class Store {
   using Lock = std::unique_lock<std::mutex>;
 
   bool check_locked(const Hash& hash);
-  Place append(ByteView record);
+  Place append(ByteView records);
+  void add(std::span<const CheckedChunk* const> chunks, ByteView records);
+  bool is_sync_due() const;
+  void keep_up(uint64_t downloaded);
+  void sync(Lock& lock);
   void open_segment();
   void close_segment();
   void erase(uint64_t head, Place place);
@@ -73,6 +78,7 @@ class Store {
   uint64_t segment_size_ = kSegmentSize;
   std::shared_ptr<os::File> segment_file_;
   std::vector<std::shared_ptr<os::File>> unsynced_;
+  uint64_t unsynced_download_ = 0;  // in bytes, until their sync has ended
   Index::Change pending_;
   bool folder_changed_ = false;
   std::optional<Error> sync_failure_;

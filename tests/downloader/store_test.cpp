@@ -18,7 +18,7 @@ std::vector<Chunk> put_chunks(Store& store, size_t count, size_t size, uint64_t 
   std::vector<Chunk> chunks;
   for (size_t i = 0; i < count; ++i) {
     const Chunk& chunk = chunks.emplace_back(size, seed + i);
-    store.put(chunk.ref, chunk.bytes);
+    store.put(std::array{CheckedChunk{chunk.ref, chunk.bytes}}, chunk.bytes.size());
   }
   return chunks;
 }

@@ -38,7 +38,7 @@ MUTANTS = [
     Mutant("the sync of placed files", "downloader/apply/journal.cpp", r"os::sync_many\(.*\);", "", "update, plain"),
     Mutant(
         "the hash check of downloads",
-        "downloader/fetch/fetcher.cpp",
+        "downloader/fetch/intake.cpp",
         r"!= chunk\.hash\) \{",
         "!= chunk.hash && false) {",
         "install, plain",

@@ -19,7 +19,7 @@ class HoldingsTest : public testing::Test {
   void put(uint32_t offset, uint32_t size) {
     const ByteView chunk = ByteView(pack_).substr(offset, size);
     const Location origin{torrent_.pack, offset, size};
-    store_.put({sha256(chunk), size}, chunk, &origin);
+    store_.put(std::array{CheckedChunk{{sha256(chunk), size}, chunk, chunk, origin}}, size);
   }
   Holdings open() const { return {folder_ / "store", folder_ / "shared"}; }
   Bytes piece(uint32_t number) const { return pack_.substr(static_cast<size_t>(start_of(number)), kPieceSize); }
