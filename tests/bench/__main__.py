@@ -34,7 +34,7 @@ def parse(known: dict[str, ModuleType]) -> argparse.Namespace:
     parser.add_argument("--hdiffz", type=Path, metavar="PATH", help="HDiffPatch's program, to compare patches with")
     parser.add_argument("--longtail", type=Path, metavar="PATH", help="Longtail's program, to compare speed with")
     names = list(inputs.MAKERS)
-    parser.add_argument("--inputs", nargs="+", choices=names, default=names[:4], help="the builds for speed")
+    parser.add_argument("--inputs", nargs="+", choices=names, default=names[:7], help="the builds for speed")
     parser.add_argument("--huge-file-gb", type=float, default=8.0, metavar="N", help="the size for huge-file")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.harness import BIN, Bench, Word, call
+from bench.harness import BIN, Bench, Failure, Word, call
 
 MEASURE = BIN.parent / "tests/bin/measure"
 
@@ -18,6 +18,7 @@ class Entrant:
     steps: Sequence[Sequence[Word]]  # commands, timed together
     reset: Callable[[], object] = lambda: None  # before each run, and not timed
     size: Callable[[], int] = lambda: 0  # the bytes that it made or moved
+    check: Callable[[], bool] = lambda: True  # whether its result is right
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ def size_of(path: Path) -> int:
 
 
 def remove(*paths: Path) -> None:
-    call("rm", "-rf", *paths)
+    """On many threads, as a disk that discards takes milliseconds over each file."""
+    for path in filter(Path.exists, paths):
+        call("sh", "-c", 'find "$0" -type f -print0 | xargs -0 -r -P 32 -n 200 rm -f && rm -rf "$0"', path)
 
 
 def copy(source: Path, target: Path) -> None:
@@ -55,10 +58,12 @@ def score_once(entrant: Entrant) -> tuple[float, ...]:
     subprocess.run(["sync"], check=True)  # so that nobody pays for another's writes
     script = " && ".join(shlex.join(map(str, step)) for step in entrant.steps)
     wall, cpu, kilobytes = map(float, call(MEASURE, "sh", "-c", script).split())
+    if not entrant.check():
+        raise Failure(f"the result of {entrant.name} differs from the build")
     return wall, cpu, kilobytes * 1024, entrant.size()
 
 
-def contest(bench: Bench, job: str, entrants: Sequence[Entrant], rounds: int) -> dict[str, Score]:
+def contest(job: str, entrants: Sequence[Entrant], rounds: int) -> dict[str, Score]:
     """Prints each entrant's medians, and their ratios to the first one's."""
     runs = [[score_once(entrant) for entrant in entrants] for _ in range(rounds)]
     scores = {
@@ -70,5 +75,5 @@ def contest(bench: Bench, job: str, entrants: Sequence[Entrant], rounds: int) ->
         cells = [(score.wall, first.wall, "s", 1), (score.cpu, first.cpu, "s", 1)]
         cells += [(score.memory, first.memory, "MB", 10**6), (score.size, first.size, "MB", 10**6)]
         texts = (f"{own / scale:9.3f} {unit} ({own / base:5.2f}x)" for own, base, unit, scale in cells if own and base)
-        print(f"    {name:<26}{''.join(texts)}", flush=True)
+        print(f"    {name:<30}{''.join(texts)}", flush=True)
     return scores

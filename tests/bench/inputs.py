@@ -2,6 +2,7 @@
 
 import os
 import random
+import ssl
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -33,11 +34,11 @@ def edited(bench: Bench, old: Path) -> Pair:
     return old, new
 
 
-def one_version(suite: str, name: str, bench: Bench) -> Pair:
-    return edited(bench, updates.own_files(bench, package(suite, name)))
+def one_version(name: str, bench: Bench) -> Pair:
+    return edited(bench, updates.own_files(bench, package("bookworm", name)))
 
 
-def small_files(count: int, bench: Bench) -> Pair:
+def small_files(count: int, bench: Bench) -> Path:
     """Text of 100 to 2,000 bytes, a thousand files to a folder."""
     build, chance = bench.folder() / "build", random.Random(count)
     text = " ".join(chance.choices([chance.randbytes(4).hex() for _ in range(3000)], k=BLOCK)).encode()
@@ -46,28 +47,43 @@ def small_files(count: int, bench: Bench) -> Pair:
             (folder := build / f"data/{number // 1000}").mkdir(parents=True)
         start = chance.randrange(len(text) - 2000)
         (folder / f"{number}.txt").write_bytes(text[start : start + chance.randint(100, 2000)])
-    return edited(bench, build)
+    return build
 
 
-def one_file(size: int, bench: Bench) -> Pair:
+def one_file(size: int, bench: Bench) -> Path:
     """Of every four megabytes, three are noise and one compresses to half."""
     (build := bench.folder() / "build").mkdir()
     with (build / "data.bin").open("wb") as file:
         for number, start in enumerate(range(0, size, BLOCK)):
-            noise = os.urandom(min(BLOCK, size - start))
+            noise = ssl.RAND_bytes(min(BLOCK, size - start))
             file.write(noise if number % 4 else noise.hex().encode()[: len(noise)])
-    return edited(bench, build)
+    return build
 
 
-MAKERS: dict[str, Callable[[Bench], Pair]] = {
-    "tiny": partial(one_file, 100),
-    "supertux": partial(real, updates.SUPERTUX),
-    "warzone": partial(real, updates.WARZONE),
-    "naev": partial(real, updates.PAIRS[2]),
-    "supertuxkart": partial(one_version, "bookworm", "supertuxkart-data"),
-    "0ad": partial(one_version, "bookworm", "0ad-data"),
-    "100k-files": partial(small_files, 100_000),
-    "1m-files": partial(small_files, 1_000_000),
-    "2gb-file": partial(one_file, 2 * 10**9),
-    "20gb-file": partial(one_file, 20 * 10**9),
+def made(make: Callable[[int, Bench], Path], amount: int, bench: Bench) -> Pair:
+    return edited(bench, make(amount, bench))
+
+
+GAMES = {
+    "supertux": updates.SUPERTUX,
+    "warzone": updates.WARZONE,
+    "naev": updates.PAIRS[2],
+    # Nothing was tuned for speed on the rest.
+    "ddnet": updates.Pair("ddnet-data", ("bullseye", "15.3.2-1"), ("bookworm", "16.4-1.1")),
 }
+SINGLE_GAMES = {"supertuxkart": "supertuxkart-data", "0ad": "0ad-data"}
+MAKERS: dict[str, Callable[[Bench], Pair]] = {
+    "tiny": partial(made, one_file, 100),
+    **{name: partial(real, pair) for name, pair in GAMES.items()},
+    **{name: partial(one_version, data) for name, data in SINGLE_GAMES.items()},
+    "100k-files": partial(made, small_files, 100_000),
+    "1m-files": partial(made, small_files, 1_000_000),
+    "2gb-file": partial(made, one_file, 2 * 10**9),
+}
+
+
+def prepare() -> None:
+    for pair in GAMES.values():
+        pair.builds()
+    for name in SINGLE_GAMES.values():
+        package("bookworm", name)

@@ -14,7 +14,7 @@ NGINX_CONFIG = """
 daemon off; master_process off; pid nginx.pid; events {{ worker_connections 1000; }}
 http {{
   log_format counted '{{"bytes": $bytes_sent}}';
-  access_log requests.log counted;
+  access_log requests.log counted; sendfile on;
   client_body_temp_path .; fastcgi_temp_path .; proxy_temp_path .; scgi_temp_path .; uwsgi_temp_path .;
   {servers}
 }}

@@ -1,121 +1,165 @@
 """Publishing, installing and updating, beside Longtail, casync, HDiffPatch and a plain copy."""
 
 import json
+import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from bench import contest, inputs
+from bench.benchmarks.updates import equals
 from bench.contest import Entrant, Score, copy, remove, size_of, synced
-from bench.harness import BIN, Bench, Word, call, need
+from bench.harness import BIN, Bench, Word, call, need, sprout_ops
+from bench.installs import is_complete
 from bench.servers import Server, nginx
 from bench.updating import Studio
+
+STORE, PLAIN = "Sprout", "Sprout, plain"
 
 
 def prepare() -> None:
     need("casync", "curl")
     contest.prepare()
+    inputs.prepare()
+
+
+def files_in(folder: Path) -> set[Path]:
+    return {path for path in folder.rglob("*") if path.is_file()}
 
 
 class Jobs:
+    """The peers' programs read only local folders, so curl first brings what they need from nginx, into memory."""
+
     def __init__(self, bench: Bench, name: str) -> None:
         self.bench, self.name = bench, name
         self.old, self.new = inputs.MAKERS[name](bench)
-        self.rounds = 1 if bench.short or size_of(self.old) > 10**9 else 3
+        self.rounds = 1 if bench.short else 3
         self.studio = Studio(bench, "--effort", "fast")
         self.home = self.studio.repo.parent
         self.blocks, self.out, self.patch = self.home / "longtail", self.home / "out", self.home / "patch"
+        self.landing = Path(bench.scope().enter_context(tempfile.TemporaryDirectory(dir="/dev/shm"))) / "landing"
         self.longtail: Path | None = bench.options.longtail
         self.hdiffz: Path | None = bench.options.hdiffz
 
     def hold(self, job: str, *entrants: Entrant | None) -> dict[str, Score]:
-        return contest.contest(self.bench, f"{self.name}: {job}", [each for each in entrants if each], self.rounds)
+        return contest.contest(f"{self.name}: {job}", [each for each in entrants if each], self.rounds)
 
-    def lead(self, scores: dict[str, Score], peer: str, times: float, own: str = "Sprout") -> None:
+    def lead(self, scores: dict[str, Score], peer: str, times: float, own: str = STORE) -> None:
         if peer in scores:
             share = scores[own].wall / scores[peer].wall
-            self.bench.figure(f"{self.name}: {own}, as a share of {peer}", share, "", at_most=1 / times)
+            self.bench.figure(f"{self.name}: {own}, as a share of {peer}", share, "", at_most=round(1 / times, 2))
+
+    def compare_sizes(self, scores: dict[str, Score], peer: str, what: str, at_most: float) -> None:
+        if peer in scores:
+            share = scores[STORE].size / scores[peer].size
+            self.bench.figure(f"{self.name}: {what}, as a share of {peer}'s", share, "", at_most)
 
     def upsync(self, build: Path, version: str) -> list[Word]:
         paths: list[Word] = ["--source-path", build, "--target-path", self.blocks / f"{version}.lvi"]
         return [self.longtail or "", "upsync", "--storage-uri", self.blocks, *paths]
 
-    def downsync(self, version: str) -> list[Word]:
-        paths: list[Word] = ["--source-path", self.blocks / f"{version}.lvi", "--target-path", self.out]
-        return [self.longtail or "", "downsync", "--storage-uri", self.blocks, *paths]
+    def downsync(self, version: str, blocks: Path) -> list[Word]:
+        paths: list[Word] = ["--source-path", blocks / f"{version}.lvi", "--target-path", self.out]
+        return [self.longtail or "", "downsync", "--storage-uri", blocks, *paths]
+
+    def download(self, server: Server, files: Iterable[Path]) -> list[Word]:
+        names = [file.relative_to(self.home) for file in files]
+        listing = self.bench.folder() / "urls"
+        listing.write_text("".join(f'url="{server.url}{name}"\noutput="{self.landing / name}"\n' for name in names))
+        return ["curl", "--silent", "--fail", "--parallel", "--parallel-max", "4", "--create-dirs", "--config", listing]
 
     def first_publish(self) -> None:
         repo, chunks = self.studio.repo, self.home / "casync"
-        casync: list[list[Word]] = [["mkdir", chunks], ["casync", "make", chunks / "old.caidx", self.old], synced(chunks)]
+        make: list[Word] = ["casync", "make", chunks / "old.caidx", self.old]
+        casync: list[list[Word]] = [["mkdir", chunks], make, synced(chunks)]
         upsync = [self.upsync(self.old, "old"), synced(self.home)]
         scores = self.hold(
             "first publish",
-            Entrant("Sprout", [self.studio.command(self.old, "old")], lambda: remove(repo), lambda: size_of(repo)),
+            Entrant(STORE, [self.studio.command(self.old, "old")], lambda: remove(repo), lambda: size_of(repo)),
             self.longtail and Entrant("Longtail", upsync, lambda: remove(self.blocks), lambda: size_of(self.blocks)),
             None if self.bench.short else Entrant("casync", casync, lambda: remove(chunks), lambda: size_of(chunks)),
         )
         remove(chunks)
-        for peer in list(scores)[1:]:
+        for peer in ("Longtail", "casync"):
             self.lead(scores, peer, 2)
-            self.bench.figure(f"{self.name}: repo, as a share of {peer}'s", scores["Sprout"].size / scores[peer].size, "", 1.04)
+            self.compare_sizes(scores, peer, "repo", 1.04)
 
     def install_command(self, server: Server, kind: str) -> list[Word]:
         return [BIN / "sprout", "install", f"{server.url}repo", self.out, "--trust", self.home / "key.pub", kind]
 
     def install(self, server: Server) -> None:
         def fresh(name: str, *steps: list[Word]) -> Entrant:
-            return Entrant(name, steps, lambda: remove(self.out))
+            check = (lambda: is_complete(self.out)) if name == STORE else (lambda: equals(self.old, self.out))
+            return Entrant(name, steps, lambda: remove(self.out, self.landing), check=check)
 
+        fetched = [self.download(server, files_in(self.blocks)), self.downsync("old", self.landing / "longtail")]
         scores = self.hold(
             "full install",
-            fresh("Sprout", self.install_command(server, "--all")),
-            fresh("Sprout, plain", self.install_command(server, "--plain")),
-            self.longtail and fresh("Longtail", self.downsync("old"), synced(self.home)),
+            fresh(STORE, self.install_command(server, "--all")),
+            fresh(PLAIN, self.install_command(server, "--plain")),
+            self.longtail and fresh("Longtail", *fetched, synced(self.home)),
+            self.longtail and fresh("Longtail, with no download", self.downsync("old", self.blocks), synced(self.home)),
             fresh("cp -r", ["cp", "-r", self.old, self.out], synced(self.home)),
         )
         self.lead(scores, "Longtail", 2)
-        self.lead(scores, "Longtail", 1, "Sprout, plain")
-        self.lead(scores, "cp -r", 1 / 1.3, "Sprout, plain")
+        self.lead(scores, "Longtail", 1, PLAIN)
+        self.lead(scores, "cp -r", 1 / 1.3, PLAIN)
 
     def next_publish(self) -> None:
-        def restore(folder: Path) -> None:
-            remove(folder)
-            call("cp", "-al", folder.with_suffix(".first"), folder)
+        def again(name: str, folder: Path, steps: list[list[Word]], size: Path | None = None) -> Entrant:
+            call("cp", "-a", folder, first := folder.with_suffix(".first"))
+            return Entrant(name, steps, lambda: copy(first, folder), lambda: size_of(size) if size else self.patch_size())
 
-        for folder in filter(Path.exists, (self.studio.repo, self.blocks)):
-            call("cp", "-al", folder, folder.with_suffix(".first"))
-        hdiffz: list[Word] = [self.hdiffz or "", "-s-64", "-c-zstd-3", "-d", "-f", f"{self.old}/", f"{self.new}/", self.patch]
-        peers = [self.upsync(self.new, "new"), hdiffz, synced(self.home)]
+        options = ["-s-64", "-c-zstd-3", "-d", "-f", f"{self.old}/", f"{self.new}/"]
+        peers = [self.upsync(self.new, "new"), [self.hdiffz or "", *options, self.patch], synced(self.home)]
         scores = self.hold(
             "next publish",
-            Entrant("Sprout", [self.studio.command(self.new, "new")], lambda: restore(self.studio.repo), self.patch_size),
-            self.longtail and self.hdiffz and Entrant("Longtail and hdiffz", peers, lambda: restore(self.blocks), lambda: size_of(self.patch)),
+            again(STORE, self.studio.repo, [self.studio.command(self.new, "new")]),
+            self.longtail and self.hdiffz and again("Longtail and hdiffz", self.blocks, peers, self.patch),
         )
+        remove(self.studio.repo.with_suffix(".first"))
         self.lead(scores, "Longtail and hdiffz", 2)
+        self.compare_sizes(scores, "Longtail and hdiffz", "patch", 1.1)
 
     def patch_size(self) -> int:
-        return int(json.loads(call(BIN / "sprout-ops", "diff", "old", "new", "--repo", self.studio.repo, "--json"))["everything"])
+        return int(json.loads(sprout_ops("diff", "old", "new", "--repo", self.studio.repo, "--json"))["everything"])
 
-    def install_old(self, server: Server, kind: str) -> None:
-        remove(self.out)
-        self.studio.change("promote", "old")
-        call(*self.install_command(server, kind))
-        self.studio.change("promote", "new")
+    def update_with_sprout(self, server: Server, name: str) -> Entrant:
+        def install_old() -> None:
+            remove(self.out)
+            self.studio.change("promote", "old")
+            call(*self.install_command(server, "--all" if name == STORE else "--plain"))
+            self.studio.change("promote", "new")
+
+        check = (lambda: is_complete(self.out)) if name == STORE else (lambda: equals(self.new, self.out))
+        return Entrant(name, [[BIN / "sprout", "update", self.out, "--all"]], install_old, check=check)
+
+    def update_with_peers(self, server: Server) -> list[Entrant]:
+        if not (self.longtail and self.hdiffz):
+            return []
+        cached, first = self.landing / "longtail", self.blocks.with_suffix(".first")
+
+        def reset() -> None:
+            copy(self.old, self.out)
+            self.landing.mkdir(exist_ok=True)
+            copy(first, cached)  # Longtail has the old blocks at hand
+
+        new = [file for file in files_in(self.blocks) if not (first / file.relative_to(self.blocks)).exists()]
+        patching: list[Word] = ["-f", f"{self.out}/", self.landing / "patch", f"{self.out}/"]
+        steps = {
+            "Longtail": [self.download(server, [*new, self.blocks / "store.lsi"]), self.downsync("new", cached)],
+            "hpatchz": [self.download(server, [self.patch]), [self.hdiffz.with_name("hpatchz"), *patching]],
+        }
+        return [
+            Entrant(name, [*own, synced(self.home)], reset, check=lambda: equals(self.new, self.out))
+            for name, own in steps.items()
+        ]
 
     def update(self, server: Server) -> None:
-        def on_a_copy(name: str, step: list[Word]) -> Entrant:
-            return Entrant(name, [step, synced(self.home)], lambda: copy(self.old, self.out))
-
-        update: list[Word] = [BIN / "sprout", "update", self.out, "--all"]
-        patching: list[Word] = ["-f", f"{self.out}/", self.patch, f"{self.out}/"]
-        scores = self.hold(
-            "apply an update",
-            Entrant("Sprout", [update], lambda: self.install_old(server, "--all")),
-            Entrant("Sprout, plain", [update], lambda: self.install_old(server, "--plain")),
-            self.longtail and on_a_copy("Longtail", self.downsync("new")),
-            self.longtail and self.hdiffz and on_a_copy("hpatchz", [self.hdiffz.with_name("hpatchz"), *patching]),
-        )
-        for own in ("Sprout", "Sprout, plain"):
-            self.lead(scores, "Longtail", 2, own)
-            self.lead(scores, "hpatchz", 1, own)
+        own = [self.update_with_sprout(server, name) for name in (STORE, PLAIN)]
+        scores = self.hold("apply an update", *own, *self.update_with_peers(server))
+        for name in (STORE, PLAIN):
+            self.lead(scores, "Longtail", 2, name)
+            self.lead(scores, "hpatchz", 1, name)
 
 
 def run(bench: Bench) -> None:
@@ -127,3 +171,4 @@ def run(bench: Bench) -> None:
                 jobs.install(server)
                 jobs.next_publish()
                 jobs.update(server)
+            remove(jobs.home, jobs.old, jobs.new)

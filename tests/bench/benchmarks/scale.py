@@ -1,0 +1,60 @@
+"""Ten times the files, and ten times the bytes: the time and memory of publishing and installing."""
+
+import contextlib
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from bench import inputs
+from bench.contest import remove
+from bench.harness import BIN, Bench, Failure, Word, call
+from bench.installs import downloader_of, private_memory
+from bench.servers import nginx
+from bench.updating import Studio
+
+Make = Callable[[int, Bench], Path]
+SERIES: dict[str, tuple[Make, int]] = {"files": (inputs.small_files, 100_000), "bytes": (inputs.one_file, 2 * 10**9)}
+
+
+def prepare() -> None:
+    pass
+
+
+def watch(command: list[Word], install: Path | None = None) -> tuple[float, int]:
+    """Its seconds, and the peak private memory of it and the install's sproutd."""
+    call("sync")
+    peak, downloader, start = 0, 0, time.monotonic()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with contextlib.suppress(Failure, OSError):
+                downloader = downloader or (downloader_of(install) if install else 0)
+                peak = max(peak, sum(private_memory(each) for each in (process.pid, downloader) if each))
+            time.sleep(0.02)
+    if process.returncode != 0:
+        raise Failure(f"{command} exited with {process.returncode}")
+    return time.monotonic() - start, peak
+
+
+def measure(bench: Bench, make: Make, amount: int) -> dict[str, tuple[float, int]]:
+    """Each copy goes once it has been used, so that the largest input needs room for two."""
+    build, studio, game = make(amount, bench), Studio(bench, "--effort", "fast"), bench.folder() / "game"
+    results = {"publish": watch(studio.command(build, "1"))}
+    remove(build)
+    with nginx(studio.repo, bench.folder()) as server:
+        install: list[Word] = [BIN / "sprout", "install", server.url, game, "--trust", studio.repo.parent / "key.pub"]
+        for name, kind in (("install", "--all"), ("plain install", "--plain")):
+            results[name] = watch([*install, kind], game)
+            remove(game)
+    remove(studio.repo)
+    return results
+
+
+def run(bench: Bench) -> None:
+    for unit, (make, fewer) in SERIES.items():
+        amounts = (fewer // 10, fewer) if bench.short else (fewer, fewer * 10)
+        small, large = (measure(bench, make, amount) for amount in amounts)
+        for job, (seconds, memory) in large.items():
+            bench.note(f"{job}: {amounts[0]:,} and {amounts[1]:,} {unit}", f"{small[job][0]:.1f} s, {seconds:.1f} s")
+            bench.figure(f"{job}: growth", seconds / small[job][0], "times", at_most=12)
+            bench.figure(f"{job}: peak private memory", memory / 1e6, "MB", None if job == "publish" else 150)
