@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/format/install.hpp"
-#include "launcher/play/server_survey.hpp"
+#include "launcher/server_survey.hpp"
 
 namespace sprout::launcher {
 

@@ -1,5 +1,5 @@
 #include "launcher/commands/commands.hpp"
-#include "launcher/failure_log.hpp"
+#include "launcher/commands/failure_log.hpp"
 
 int main(int argc, char** argv) {
   using namespace sprout::launcher;

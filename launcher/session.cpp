@@ -2,7 +2,8 @@
 
 #include "core/os/file.hpp"
 #include "ipc/daemon.hpp"
-#include "launcher/play/token_keeper.hpp"
+#include "ipc/job_request.hpp"
+#include "launcher/login/token_keeper.hpp"
 
 namespace sprout::launcher {
 
@@ -26,11 +27,10 @@ Json Session::run(const Json& job, const std::stop_token& cancel) try {
   if (name == "install" || name == "update") tokens_->log_in_first();
   if (name == "prepare" || name == "rollback" || name == "repair" || name == "export") tokens_->try_to_log_in_first();
   const std::shared_ptr<void> at_end(nullptr, [&](void*) { audience_.end_progress(); });
-  return Json::parse(
-      client_->call({.kind = ipc::Request::Kind::job, .text = to_text(job)}, {}, cancel, [&](const ipc::Reply& reply) {
-        if (reply.kind == ipc::Reply::Kind::note) return audience_.note(reply.text);
-        audience_.progress(reply.text, reply.done, reply.total);
-      }));
+  return Json::parse(client_->call(ipc::job_request(job), {}, cancel, [&](const ipc::Reply& reply) {
+    if (reply.kind == ipc::Reply::Kind::note) return audience_.note(reply.text);
+    audience_.progress(reply.text, reply.done, reply.total);
+  }));
 } catch (const Error& error) {
   // A disk that is quite full stops a job before it knows what it needs.
   if (error.fault() != Fault::no_space || std::string_view(error.what()).find("free ") != std::string_view::npos) throw;
@@ -38,12 +38,11 @@ Json Session::run(const Json& job, const std::stop_token& cancel) try {
 }
 
 void Session::start(const Json& job, std::function<void()> stopped) {
-  client_->post({.kind = ipc::Request::Kind::job, .text = to_text(job)},
-                [this, stopped = std::move(stopped)](const ipc::Reply& reply) {
-                  const bool failed = reply.kind == ipc::Reply::Kind::failed;
-                  if (failed && reply.fault == Fault::cancelled) return stopped ? stopped() : void();
-                  if (failed || reply.kind == ipc::Reply::Kind::note) audience_.note(reply.text);
-                });
+  client_->post(ipc::job_request(job), [this, stopped = std::move(stopped)](const ipc::Reply& reply) {
+    const bool failed = reply.kind == ipc::Reply::Kind::failed;
+    if (failed && reply.fault == Fault::cancelled) return stopped ? stopped() : void();
+    if (failed || reply.kind == ipc::Reply::Kind::note) audience_.note(reply.text);
+  });
 }
 
 }  // namespace sprout::launcher

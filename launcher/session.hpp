@@ -3,7 +3,7 @@
 #include "core/format/install.hpp"
 #include "core/format/json.hpp"
 #include "ipc/client.hpp"
-#include "launcher/terminal.hpp"
+#include "launcher/audience.hpp"
 
 namespace sprout::launcher {
 
@@ -15,7 +15,7 @@ InstallPaths find_install(const std::string& folder);
 // An action's dealings with an install's sproutd, whose notes and progress go to the audience.
 class Session {
  public:
-  explicit Session(InstallPaths paths, Audience& audience = terminal());
+  Session(InstallPaths paths, Audience& audience);
   ~Session();
 
   const InstallPaths& paths() const { return paths_; }

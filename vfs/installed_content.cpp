@@ -3,13 +3,12 @@
 #include "core/install/play_mark.hpp"
 #include "core/install/use_log.hpp"
 #include "ipc/daemon.hpp"
+#include "ipc/job_request.hpp"
 #include "vfs/forecast.hpp"
 #include "vfs/installed.hpp"
 
 namespace sprout::vfs {
 namespace {
-
-ipc::Request job_request(const Json& job) { return {.kind = ipc::Request::Kind::job, .text = to_text(job)}; }
 
 // Gives a job's result, or else its error.
 ipc::Client::Handler on_result(std::function<void(const Json&, const Error*)> take) {
@@ -75,16 +74,16 @@ class InstalledContent final : public Content {
     } catch (const PageMissing&) {
       // Most such paths are files, which need no job and no thread in sproutd.
       ipc::Client& client = *client_;
-      client.post(
-          {.layout = installed_.ref.layout,
-           .urgency = ipc::Urgency::wanted,
-           .priority = priority,
-           .text = std::string(path),
-           .with_ties = true},
-          [&client, request = job_request(job), handler = to_handler(std::move(arrival))](const ipc::Reply& reply) {
-            const bool no_file = reply.kind == ipc::Reply::Kind::failed && reply.fault == Fault::not_found;
-            no_file ? void(client.post(request, handler)) : handler(reply);
-          });
+      client.post({.layout = installed_.ref.layout,
+                   .urgency = ipc::Urgency::wanted,
+                   .priority = priority,
+                   .text = std::string(path),
+                   .with_ties = true},
+                  [&client, request = ipc::job_request(job),
+                   handler = to_handler(std::move(arrival))](const ipc::Reply& reply) {
+                    const bool no_file = reply.kind == ipc::Reply::Kind::failed && reply.fault == Fault::not_found;
+                    no_file ? void(client.post(request, handler)) : handler(reply);
+                  });
     }
   }
 
@@ -98,7 +97,7 @@ class InstalledContent final : public Content {
   }
 
   void fetch_path(std::string_view path, std::string_view tag, Priority priority, PathArrival arrival) const override {
-    client_->post(job_request(files_job("fetch_path", path, tag, priority)),
+    client_->post(ipc::job_request(files_job("fetch_path", path, tag, priority)),
                   on_result([arrival = std::move(arrival)](const Json& result, const Error* error) {
                     arrival(error != nullptr ? "" : result.at("path").get<std::string>(), error);
                   }));
@@ -110,7 +109,8 @@ class InstalledContent final : public Content {
     for (const auto& [path, tag, level, range] : needs)
       job["needs"].push_back(
           {{"path", path}, {"tag", tag}, {"level", level}, {"begin", range.begin}, {"end", range.end}});
-    client_->post(job_request(job), on_result([counted = std::move(counted)](const Json& result, const Error* error) {
+    client_->post(ipc::job_request(job),
+                  on_result([counted = std::move(counted)](const Json& result, const Error* error) {
                     counted(error != nullptr ? Count{.error = *error} : to_count(result));
                   }));
   }
@@ -184,7 +184,7 @@ class InstalledContent final : public Content {
   }
 
   void post_job(const Json& job, Arrival arrival) const {
-    client_->post(job_request(job), to_handler(std::move(arrival)));
+    client_->post(ipc::job_request(job), to_handler(std::move(arrival)));
   }
 
   InstallPaths paths_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/config/fields.hpp"
 #include "core/config/launch_settings.hpp"
 #include "core/config/peer_settings.hpp"
 #include "core/config/rule_settings.hpp"
@@ -15,9 +16,7 @@ LauncherLook read_launcher(const Setting& table, const std::string& folder) {
   table.allow_keys({"studio", "icon", "banner"});
   const auto image = [&](std::string_view key) {
     const auto setting = table.find(key);
-    if (!setting) return std::string();
-    const std::string path = setting->path();
-    return os::absolute(path.starts_with('/') || path.find(":/") == 1 ? path : join(folder, path));
+    return setting ? os::absolute(seen_from(folder, setting->path())) : std::string();
   };
   const auto studio = table.find("studio");
   return {studio ? studio->word() : "", image("icon"), image("banner")};

@@ -8,8 +8,8 @@
 #include "ipc/daemon.hpp"
 #include "launcher/actions/reports.hpp"
 #include "launcher/actions/sharing.hpp"
+#include "launcher/game/game.hpp"
 #include "launcher/play/chain.hpp"
-#include "launcher/play/game.hpp"
 #include "launcher/play/playable.hpp"
 #include "vfs/environment.hpp"
 

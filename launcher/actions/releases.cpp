@@ -1,12 +1,9 @@
 #include "launcher/actions/releases.hpp"
 
-#include "core/files.hpp"
 #include "core/format/chain_files.hpp"
-#include "core/os/file.hpp"
-#include "ipc/daemon.hpp"
 #include "launcher/actions/reports.hpp"
 #include "launcher/actions/sharing.hpp"
-#include "launcher/setup/scratch.hpp"
+#include "launcher/setup/own_folder.hpp"
 
 namespace sprout::launcher {
 namespace {
@@ -36,30 +33,14 @@ void save_choices(const InstallPaths& paths, const InstallRequest& request) {
 
 }  // namespace
 
-void undo_empty_install(const InstallPaths& paths, bool made_root) {
-  if (os::info(paths.state())) return;
-  {
-    const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
-    if (!ipc::take_daemon_lock(lock)) return;
-    setup::discard_programs(paths);
-    remove_tree(paths.own());
-  }
-  os::remove_folder(paths.own());  // on Windows the open lock may have kept it
-  if (made_root) os::remove_folder(paths.root());
-}
-
 Json install(const InstallPaths& paths, const InstallRequest& request, Audience& audience) {
-  const bool made_root = !os::info(paths.root());
-  const bool made_own = !os::info(paths.own());
-  make_folders(paths.own());
-  try {
+  Json outcome;
+  setup::with_own_folder(paths, [&] {
     if (!request.login.empty()) save_download_login(paths, {true, request.login});
     save_choices(paths, request);
-    return Session(paths, audience).run(install_job(request));
-  } catch (const Error&) {
-    if (made_own) undo_empty_install(paths, made_root);
-    throw;
-  }
+    outcome = Session(paths, audience).run(install_job(request));
+  });
+  return outcome;
 }
 
 Json update(const InstallPaths& paths, const std::string& depth, bool ahead, Audience& audience) {

@@ -23,8 +23,6 @@ struct InstallRequest {
 
 // Makes the install, or resumes it. Leaves nothing behind when the address or the key was wrong.
 Json install(const InstallPaths& paths, const InstallRequest& request, Audience& audience);
-// Removes the own folder, and the root too if asked, unless sproutd got as far as saving a state.
-void undo_empty_install(const InstallPaths& paths, bool made_root);
 // `ahead` also downloads an announced release.
 Json update(const InstallPaths& paths, const std::string& depth, bool ahead, Audience& audience);
 // Follows another channel of the same repo, and moves to its release.

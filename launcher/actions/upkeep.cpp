@@ -2,31 +2,10 @@
 
 #include "core/files.hpp"
 #include "core/install/pinned_release.hpp"
-#include "ipc/daemon.hpp"
-#include "launcher/setup/menu.hpp"
-#include "launcher/setup/scratch.hpp"
+#include "launcher/setup/own_folder.hpp"
 
 namespace sprout::launcher {
 namespace {
-
-// The state and the lock go last, so that an interrupted uninstall can be run again.
-void remove_own_folder(const InstallPaths& paths) {
-  {
-    const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
-    if (!ipc::take_daemon_lock(lock))
-      fail(Fault::busy, "{} is in use; run 'sprout stop', and then this again", paths.root());
-    setup::remove_from_menu(paths);
-    setup::discard_programs(paths);
-    for (const std::string& name : os::list(paths.own())) {
-      const std::string path = paths.own(name);
-      if (path != paths.state() && path != paths.daemon_lock()) remove_tree(path);
-    }
-    os::sync_folder(paths.own());
-    os::remove(paths.state());
-  }
-  remove_tree(paths.own());
-  os::sync_folder(paths.root());
-}
 
 // Returns the player's files.
 std::vector<std::string> remove_real_files(const InstallPaths& paths, Audience& audience) {
@@ -65,7 +44,7 @@ std::vector<std::string> uninstall(const InstallPaths& paths, Audience& audience
     fail(Fault::busy, "{} is in use; close the game, and any mount or update, and run it again", paths.root());
   }
   std::vector<std::string> kept = remove_real_files(paths, audience);
-  remove_own_folder(paths);
+  setup::remove_own_folder(paths);
   if (kept.empty()) os::remove_folder(paths.root());
   return kept;
 }

@@ -3,7 +3,8 @@
 #include "core/clock.hpp"
 #include "core/progress.hpp"
 #include "launcher/commands/commands.hpp"
-#include "launcher/play/token_keeper.hpp"
+#include "launcher/commands/terminal.hpp"
+#include "launcher/login/token_keeper.hpp"
 #include "launcher/session.hpp"
 #include "vfs/content.hpp"
 

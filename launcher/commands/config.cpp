@@ -10,6 +10,7 @@
 #include "launcher/actions/sharing.hpp"
 #include "launcher/actions/upkeep.hpp"
 #include "launcher/commands/commands.hpp"
+#include "launcher/commands/terminal.hpp"
 
 namespace sprout::launcher {
 namespace {

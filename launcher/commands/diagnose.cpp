@@ -1,6 +1,7 @@
 #include "core/files.hpp"
 #include "core/os/file.hpp"
 #include "launcher/commands/commands.hpp"
+#include "launcher/commands/terminal.hpp"
 #include "launcher/support/report.hpp"
 
 namespace sprout::launcher {
@@ -29,7 +30,7 @@ cli::Result diagnose(const Arguments& arguments) {
          arguments.folder);
   }
   check_replaceable(arguments.out);
-  Json report = support_report(paths);
+  Json report = support_report(paths, terminal());
   report[kMark] = 1;
   const std::string out = os::absolute(arguments.out);
   replace_file(out, to_text(report, 2) + '\n');

@@ -16,7 +16,7 @@ cli::Result export_release(const Arguments& arguments) {
   const std::string out = os::absolute(arguments.out);
   if (!is_utf8(out)) fail(Fault::invalid, "the name of {} is not UTF-8; choose another folder", out);
   const Json done = resumable([&] {
-    return Session(find_install(arguments.folder)).run({{"job", "export"}, {"out", out}});
+    return Session(find_install(arguments.folder), terminal()).run({{"job", "export"}, {"out", out}});
   });
   return {done, fmt::format("Exported {} {} to {} ({}).", done.at("name").get<std::string>(),
                             done.at("version").get<std::string>(), out, format_size(done.at("size").get<uint64_t>()))};

@@ -2,6 +2,7 @@
 
 #include "core/log/log.hpp"
 #include "launcher/commands/commands.hpp"
+#include "launcher/commands/terminal.hpp"
 #include "launcher/play/playable.hpp"
 
 namespace sprout::launcher {

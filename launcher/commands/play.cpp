@@ -1,6 +1,7 @@
 #include "launcher/actions/play.hpp"
 #include "core/os/file.hpp"
 #include "launcher/commands/commands.hpp"
+#include "launcher/commands/terminal.hpp"
 
 namespace sprout::launcher {
 namespace {

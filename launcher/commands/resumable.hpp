@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/error.hpp"
-#include "launcher/terminal.hpp"
+#include "launcher/commands/terminal.hpp"
 
 namespace sprout::launcher {
 

@@ -2,8 +2,9 @@
 #include "core/format/servers_json.hpp"
 #include "core/install/pinned_release.hpp"
 #include "launcher/commands/commands.hpp"
-#include "launcher/play/server_survey.hpp"
-#include "launcher/play/token_keeper.hpp"
+#include "launcher/commands/terminal.hpp"
+#include "launcher/login/token_keeper.hpp"
+#include "launcher/server_survey.hpp"
 #include "launcher/session.hpp"
 
 namespace sprout::launcher {
@@ -11,7 +12,7 @@ namespace {
 
 bool refresh(const InstallPaths& paths) {
   try {
-    Session session(paths);
+    Session session(paths, terminal());
     session.tokens().log_in_first();
     session.run({{"job", "check"}});
     return true;

@@ -1,10 +1,6 @@
 #include "launcher/setup/setup.hpp"
 
-#include <boost/algorithm/string/trim.hpp>
-
 #include "core/install/own_programs.hpp"
-#include "core/os/machine.hpp"
-#include "core/os/process.hpp"
 #include "launcher/commands/commands.hpp"
 #include "launcher/commands/resumable.hpp"
 
@@ -20,25 +16,18 @@ struct Arguments {
   bool yes = false;
 };
 
-std::string ask(const std::string& question) {
-  std::fputs(question.c_str(), stderr);
-  const std::optional<std::string> line = os::read_typed_line(terminal().stop());
-  if (!line) fail(Fault::cancelled, "nothing was installed");
-  return boost::trim_copy(*line);
-}
-
-// As a shell would have read it, or as a file manager's "copy as path" writes it.
-std::string typed_folder(std::string text) {
-  boost::trim_if(text, [](char c) { return c == '"' || c == '\''; });
-  if (text == "~" || text.starts_with("~/")) text.replace(0, 1, os::home_folder());
-  return text;
+std::string answer_to(const std::string& question) {
+  const std::optional<std::string> answer = ask(question);
+  if (!answer) fail(Fault::cancelled, "nothing was installed");
+  return *answer;
 }
 
 setup::Choice choose(const setup::Offer& offer, const Arguments& arguments) {
   setup::Choice choice{.folder = arguments.folder, .plain = arguments.plain, .menu_entry = !arguments.no_menu_entry};
-  const bool may_ask = !arguments.yes && os::stdin_is_terminal() && os::stderr_is_terminal();
+  const bool may_ask = !arguments.yes && can_ask();
   if (choice.folder.empty() && may_ask) {
-    choice.folder = typed_folder(ask(fmt::format("Install {} into [{}]: ", offer.branding.game, offer.folder)));
+    choice.folder =
+        setup::typed_folder(answer_to(fmt::format("Install {} into [{}]: ", offer.branding.game, offer.folder)));
   }
   if (choice.folder.empty()) choice.folder = offer.folder;
   if (offer.mount_problem.empty() || choice.plain) return choice;
@@ -46,7 +35,7 @@ setup::Choice choose(const setup::Offer& offer, const Arguments& arguments) {
   const std::string instead = fmt::format("A plain install needs no FUSE, but downloads {} before first play.",
                                           format_size(offer.full_download));
   if (may_ask) {
-    choice.plain = fold(ask(instead + " Install it that way? [y/N] ")).starts_with('y');
+    choice.plain = is_yes(answer_to(instead + " Install it that way? [y/N] "));
   } else {
     cli::tell(instead + " For one, run this installer again with --plain.");
   }

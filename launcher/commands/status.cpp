@@ -8,6 +8,8 @@
 #include "launcher/top/view.hpp"
 
 // status and stop: what the install and its downloader are doing.
+#include "launcher/commands/terminal.hpp"
+
 namespace sprout::launcher {
 namespace {
 

@@ -6,8 +6,8 @@
 #include "core/os/terminal.hpp"
 #include "core/speed_cap.hpp"
 #include "launcher/commands/commands.hpp"
+#include "launcher/commands/terminal.hpp"
 #include "launcher/session.hpp"
-#include "launcher/terminal.hpp"
 #include "launcher/top/console.hpp"
 #include "launcher/top/view.hpp"
 

@@ -1,8 +1,7 @@
-#include <iostream>
 
+#include "launcher/actions/upkeep.hpp"
 #include "core/os/file.hpp"
 #include "core/os/process.hpp"
-#include "launcher/actions/upkeep.hpp"
 #include "launcher/commands/commands.hpp"
 #include "launcher/commands/resumable.hpp"
 
@@ -40,10 +39,8 @@ cli::Result run_clean(const FolderArgument& arguments) {
 void confirm(const InstallPaths& paths) {
   if (!os::stdin_is_terminal())
     fail(Fault::invalid, "there is no terminal to ask on; add --yes to remove {}", paths.root());
-  std::cerr << "Remove the game in " << paths.root() << "? Your own files stay. [y/N] ";
-  std::string answer;
-  std::getline(std::cin, answer);
-  if (fold(answer) != "y" && fold(answer) != "yes") fail(Fault::cancelled, "nothing was removed");
+  const auto answer = ask(fmt::format("Remove the game in {}? Your own files stay. [y/N] ", paths.root()));
+  if (!is_yes(answer.value_or(""))) fail(Fault::cancelled, "nothing was removed");
 }
 
 // An install or an uninstall that was cut short may have no state.

@@ -1,9 +1,9 @@
 #include "launcher/play/chain.hpp"
 
-#include "launcher/play/game.hpp"
-#include "launcher/play/login.hpp"
+#include "launcher/game/game.hpp"
+#include "launcher/login/login.hpp"
+#include "launcher/login/token_keeper.hpp"
 #include "launcher/play/prerequisites.hpp"
-#include "launcher/play/token_keeper.hpp"
 
 namespace sprout::launcher {
 

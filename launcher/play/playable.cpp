@@ -3,8 +3,6 @@
 #include "core/format/placed_files.hpp"
 #include "core/format/release_json.hpp"
 #include "core/install/play_mark.hpp"
-#include "core/log/log.hpp"
-#include "vfs/recorder.hpp"
 
 namespace sprout::launcher {
 namespace {
@@ -34,19 +32,6 @@ Json choose_release(Session& session, bool update) {
 
 }  // namespace
 
-Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions options, const std::string& trace,
-                      Audience& audience) {
-  Mounted mounted{.content = trace.empty() ? std::move(content) : vfs::record(std::move(content), trace)};
-  options.recording = !trace.empty();
-  options.tell = [&audience](const std::string& text) {
-    log_info("{}", text);
-    audience.note(text);
-  };
-  mounted.mount = std::make_unique<vfs::Mount>(*mounted.content, options);
-  mounted.folder = mounted.mount->folder();
-  return mounted;
-}
-
 Playable::Playable(const InstallPaths& paths, bool update, Audience& audience)
     : session_(paths, audience),
       prepared_(prepare(update)),
@@ -73,25 +58,6 @@ Json Playable::prepare(bool update) {
 Mounted Playable::mount(const std::string& mountpoint, const std::string& trace) {
   play_lock_.reset();  // a plain install's content holds its own
   return mount_install(session_.paths(), pinned_.ref().layout, mountpoint, trace, session_.audience());
-}
-
-Mounted mount_install(const InstallPaths& paths, const Hash& layout, const std::string& mountpoint,
-                      const std::string& trace, Audience& audience) {
-  std::string folder = mountpoint;
-  std::optional<os::File> claim;
-  // The same folder each time where possible, as games remember paths.
-  for (int number = 1; folder.empty(); ++number) {
-    const std::string candidate = paths.own(fmt::format("mount-{}", number));
-    if (claim.emplace(candidate + ".lock", os::Open::edit_or_create).try_lock(os::Lock::exclusive)) folder = candidate;
-  }
-  Mounted mounted = mount_content(vfs::open_content(paths.root(), {.layout = layout}),
-                                  {.mountpoint = folder,
-                                   .player_folder = paths.player_folder(),
-                                   .state_file = paths.own("stand-ins-seen"),
-                                   .outage_limit = std::chrono::seconds(load_settings(paths).outage_limit)},
-                                  trace, audience);
-  mounted.claim = std::move(claim);
-  return mounted;
 }
 
 }  // namespace sprout::launcher

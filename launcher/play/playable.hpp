@@ -1,26 +1,10 @@
 #pragma once
 
 #include "core/install/pinned_release.hpp"
+#include "launcher/game/mounted.hpp"
 #include "launcher/session.hpp"
-#include "vfs/mount/mount.hpp"
 
 namespace sprout::launcher {
-
-// A mount with the content that it shows.
-struct Mounted {
-  std::optional<os::File> claim;  // on a mountpoint of the install's own
-  std::unique_ptr<vfs::Content> content;
-  std::unique_ptr<vfs::Mount> mount;
-  std::string folder;
-};
-
-// Mounts `content`, recording its use if there is a trace.
-Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions options, const std::string& trace,
-                      Audience& audience);
-
-// The same for one of an install's releases, at a folder of the install's own if `mountpoint` is empty.
-Mounted mount_install(const InstallPaths& paths, const Hash& layout, const std::string& mountpoint,
-                      const std::string& trace, Audience& audience);
 
 // An install made ready for play: checked for updates, and held on one release.
 class Playable {

@@ -6,7 +6,7 @@
 #include "core/format/chain_files.hpp"
 #include "core/log/log.hpp"
 #include "core/printable.hpp"
-#include "launcher/play/game.hpp"
+#include "launcher/game/game.hpp"
 
 namespace sprout::launcher {
 namespace {

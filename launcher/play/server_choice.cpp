@@ -6,7 +6,7 @@
 
 #include "core/format/chain_files.hpp"
 #include "core/printable.hpp"
-#include "launcher/play/server_survey.hpp"
+#include "launcher/server_survey.hpp"
 
 namespace sprout::launcher {
 

@@ -1,13 +1,17 @@
 #include "launcher/setup/setup.hpp"
 
+#include <boost/algorithm/string/trim.hpp>
+
 #include "core/crypto/sha256.hpp"
 #include "core/files.hpp"
 #include "core/format/install_plan.hpp"
 #include "core/format/installer_file.hpp"
 #include "core/install/own_programs.hpp"
 #include "core/os/desktop/session.hpp"
-#include "launcher/actions/releases.hpp"
+#include "core/os/machine.hpp"
+#include "launcher/session.hpp"
 #include "launcher/setup/menu.hpp"
+#include "launcher/setup/own_folder.hpp"
 #include "launcher/setup/trial.hpp"
 #include "vfs/mount/problem.hpp"
 
@@ -85,6 +89,13 @@ void install_game(const InstallPaths& paths, const InstallerFile& file, const In
 
 }  // namespace
 
+std::string typed_folder(std::string text) {
+  boost::trim_if(text, [](char c) { return c == ' ' || c == '"'; });
+  if (text.size() > 1 && text.front() == '\'' && text.back() == '\'') text = text.substr(1, text.size() - 2);
+  if (text == "~" || text.starts_with("~/") || text.starts_with("~\\")) text.replace(0, 1, os::home_folder());
+  return text;
+}
+
 Offer read_offer(const std::string& installer) {
   const InstallerFile file(installer);
   const InstallPlan plan = decode_install_plan(file.read(kPlanPart));
@@ -110,15 +121,7 @@ InstallPaths install(const std::string& installer, const Choice& choice, Audienc
   if (os::info(paths.trust()) && !holds_game(paths, plan)) {
     fail(Fault::invalid, "{} holds another game; choose another folder", paths.root());
   }
-  const bool made_root = !os::info(paths.root());
-  const bool made_own = !os::info(paths.own());
-  try {
-    make_folders(paths.own());
-    install_game(paths, file, plan, choice.plain || plan.plain, audience);
-  } catch (const Error&) {
-    if (made_own && os::info(paths.own())) undo_empty_install(paths, made_root);
-    throw;
-  }
+  with_own_folder(paths, [&] { install_game(paths, file, plan, choice.plain || plan.plain, audience); });
   if (choice.fill) {
     Settings settings = load_settings(paths);
     settings.fill = *choice.fill;

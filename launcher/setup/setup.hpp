@@ -45,6 +45,9 @@ struct Choice {
   bool menu_entry = true;
 };
 
+// A folder as a player types it, or as a file manager's "copy as path" writes it: perhaps in quotes, or from ~.
+std::string typed_folder(std::string text);
+
 // Quick: it reads the file's contents page and branding, and uses no network. Fault::corrupt for a cut or damaged file.
 Offer read_offer(const std::string& installer);
 // Returns once the game is playable and in the menu. After any failure or a stop, calling it again resumes.

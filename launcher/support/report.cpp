@@ -12,7 +12,7 @@
 #include "core/os/machine.hpp"
 #include "core/os/process.hpp"
 #include "ipc/daemon.hpp"
-#include "launcher/play/server_survey.hpp"
+#include "launcher/server_survey.hpp"
 #include "launcher/session.hpp"
 #include "launcher/support/redact.hpp"
 
@@ -31,14 +31,14 @@ Json attempt(const std::function<Json()>& find) {
 }
 
 // With a limit, as a sproutd that hangs is one of the things to report.
-Json ask_daemon(const InstallPaths& paths, const char* job) {
+Json ask_daemon(const InstallPaths& paths, const char* job, Audience& audience) {
   return attempt([&] {
     std::stop_source overdue;
     const std::jthread timer([&](const std::stop_token& done) {
       sleep_unless_stopped(kJobLimit, done);
       overdue.request_stop();
     });
-    return Session(paths).run({{"job", job}}, overdue.get_token());
+    return Session(paths, audience).run({{"job", job}}, overdue.get_token());
   });
 }
 
@@ -86,8 +86,8 @@ std::map<std::string, std::string> proxies() {
   return found;
 }
 
-Json network(const InstallPaths& paths) {
-  Json found = {{"channel", ask_daemon(paths, "check")}, {"proxy_variables", Json::array()}};
+Json network(const InstallPaths& paths, Audience& audience) {
+  Json found = {{"channel", ask_daemon(paths, "check", audience)}, {"proxy_variables", Json::array()}};
   found["server_ping_ms"] = attempt([&] { return server_pings(paths); });
   for (const auto& [name, value] : proxies()) found["proxy_variables"].push_back(name);
   return found;
@@ -105,7 +105,7 @@ void redact_all(Json& json) {
 
 }  // namespace
 
-Json support_report(const InstallPaths& paths) {
+Json support_report(const InstallPaths& paths, Audience& audience) {
   Json report = {{"written", format_time(unix_time())},
                  {"sprout", {{"version", SPROUT_VERSION}, {"path", os::own_path()}}},
                  {"platform", os::platform()},
@@ -120,8 +120,8 @@ Json support_report(const InstallPaths& paths) {
   report["state"] = document(paths.state());
   report["settings"] = document(paths.settings());
   report["trust"] = document(paths.trust());
-  report["status"] = ask_daemon(paths, "status");
-  report["network"] = network(paths);
+  report["status"] = ask_daemon(paths, "status", audience);
+  report["network"] = network(paths, audience);
   redact_all(report);
   return report;
 }

@@ -3,20 +3,19 @@
 #include <future>
 
 #include "ipc/daemon.hpp"
+#include "ipc/job_request.hpp"
 
 namespace sprout::launcher {
 namespace {
 
 constexpr std::chrono::seconds kRecent{2};
 
-ipc::Request job_request(const Json& job) { return {.kind = ipc::Request::Kind::job, .text = to_text(job)}; }
-
 }  // namespace
 
 Probe::Probe(const InstallPaths& paths, std::stop_token stop)
     : stop_(std::move(stop)), client_(ipc::client_for(paths)) {}
 
-Json Probe::run(const Json& job) { return Json::parse(client_->call(job_request(job), {}, stop_)); }
+Json Probe::run(const Json& job) { return Json::parse(client_->call(ipc::job_request(job), {}, stop_)); }
 
 Json Probe::look() {
   Json seen = run({{"job", "top"}});
@@ -42,10 +41,11 @@ void Probe::set(Switches switches) {
   if (switches.throttle != 0 || switches.cut) {
     auto first = std::make_shared<std::optional<std::promise<ipc::Reply>>>(std::in_place);
     std::future<ipc::Reply> answer = (*first)->get_future();
-    holding = client_->post(job_request({{"job", "switches"}, {"throttle", switches.throttle}, {"cut", switches.cut}}),
-                            [first](const ipc::Reply& reply) {
-                              if (*first) std::exchange(*first, std::nullopt)->set_value(reply);
-                            });
+    holding =
+        client_->post(ipc::job_request({{"job", "switches"}, {"throttle", switches.throttle}, {"cut", switches.cut}}),
+                      [first](const ipc::Reply& reply) {
+                        if (*first) std::exchange(*first, std::nullopt)->set_value(reply);
+                      });
     if (const ipc::Reply reply = answer.get(); reply.kind == ipc::Reply::Kind::failed)
       throw Error(reply.fault, reply.text);
   }

@@ -5,18 +5,15 @@
 
 #include <algorithm>
 #include <utility>
-#include "core/os/machine.hpp"
 #include "core/os/path_syntax.hpp"
 
 namespace sprout::launcher::window {
 namespace {
 
-// As people type or paste one. A window has no current folder that they know of, so a bare name goes beside the
-// default.
+// A window has no current folder that the player knows of, so a bare name goes beside the default.
 std::string typed_folder(const char* typed, const std::string& usual) {
-  const std::string folder = boost::trim_copy_if(std::string(typed), [](char c) { return c == ' ' || c == '"'; });
+  const std::string folder = setup::typed_folder(typed);
   if (folder.empty()) return usual;
-  if (folder.starts_with("~/")) return os::home_folder() + folder.substr(1);
   return os::root_size(folder) > 0 ? folder : join(parent_of(usual), folder);
 }
 

@@ -1,4 +1,4 @@
-#include "launcher/play/server_survey.hpp"
+#include "launcher/server_survey.hpp"
 
 #include <fmt/format.h>
 

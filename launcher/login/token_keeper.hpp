@@ -4,7 +4,7 @@
 
 #include "core/format/install.hpp"
 #include "ipc/client.hpp"
-#include "launcher/play/login.hpp"
+#include "launcher/login/login.hpp"
 
 namespace sprout::launcher {
 

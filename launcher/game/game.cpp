@@ -1,4 +1,4 @@
-#include "launcher/play/game.hpp"
+#include "launcher/game/game.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 

@@ -1,4 +1,4 @@
-#include "launcher/terminal.hpp"
+#include "launcher/commands/terminal.hpp"
 
 #include <boost/algorithm/string/trim.hpp>
 
@@ -16,8 +16,6 @@ constexpr const char* kSharingQuestion =
     "Exchange game data with other players? It uses your upload, and they see your IP address; 'lan' keeps it to your "
     "own network.";
 
-bool is_yes(const std::string& answer) { return answer == "y" || answer == "yes"; }
-
 class Terminal final : public Audience {
  public:
   std::stop_source interrupts;
@@ -32,13 +30,11 @@ class Terminal final : public Audience {
   void end_progress() override { bar_.reset(); }
 
   std::string pick_server(const ServerQuestion& question) override {
-    if (!os::stdin_is_terminal() || !os::stderr_is_terminal()) return question.suggested;
+    if (!can_ask()) return question.suggested;
     note(question.objection.empty() ? show_servers(question.servers, question.version) : question.objection);
-    std::fputs(fmt::format("Server [{}]: ", question.suggested).c_str(), stderr);
-    const std::optional<std::string> line = os::read_typed_line(stop());
-    if (!line) fail(Fault::cancelled, "the choice of a server was cancelled");
-    const std::string id = boost::trim_copy(*line);
-    return id.empty() ? question.suggested : id;
+    const std::optional<std::string> id = ask(fmt::format("Server [{}]: ", question.suggested));
+    if (!id) fail(Fault::cancelled, "the choice of a server was cancelled");
+    return id->empty() ? question.suggested : *id;
   }
 
   std::optional<bool> ask_about_reports() override {
@@ -55,11 +51,10 @@ class Terminal final : public Audience {
 
  private:
   // Empty if nobody is there to answer.
-  std::optional<std::string> ask_setting(const char* question, const char* answers) const {
-    if (!os::stdin_is_terminal() || !os::stderr_is_terminal()) return std::nullopt;
-    std::fputs(fmt::format("{} 'sprout config' changes this later. [{}] ", question, answers).c_str(), stderr);
-    const std::optional<std::string> line = os::read_typed_line(stop());
-    return line ? std::optional(fold(boost::trim_copy(*line))) : std::nullopt;
+  static std::optional<std::string> ask_setting(const char* question, const char* answers) {
+    if (!can_ask()) return std::nullopt;
+    const auto answer = ask(fmt::format("{} 'sprout config' changes this later. [{}] ", question, answers));
+    return answer ? std::optional(fold(*answer)) : std::nullopt;
   }
 
   std::string step_;
@@ -81,5 +76,15 @@ std::stop_source catch_interrupts() {
   });
   return the_terminal().interrupts;
 }
+
+bool can_ask() { return os::stdin_is_terminal() && os::stderr_is_terminal(); }
+
+std::optional<std::string> ask(const std::string& question) {
+  std::fputs(question.c_str(), stderr);
+  const std::optional<std::string> line = os::read_typed_line(terminal().stop());
+  return line ? std::optional(boost::trim_copy(*line)) : std::nullopt;
+}
+
+bool is_yes(const std::string& answer) { return fold(answer) == "y" || fold(answer) == "yes"; }
 
 }  // namespace sprout::launcher

@@ -1,4 +1,4 @@
-#include "launcher/failure_log.hpp"
+#include "launcher/commands/failure_log.hpp"
 
 #include "core/format/install.hpp"
 #include "core/log/log.hpp"

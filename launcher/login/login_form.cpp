@@ -1,4 +1,4 @@
-#include "launcher/play/login_form.hpp"
+#include "launcher/login/login_form.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>

@@ -1,11 +1,13 @@
-#include "launcher/play/token_keeper.hpp"
+#include "launcher/login/token_keeper.hpp"
 
 #include "core/clock.hpp"
 #include "core/format/chain_files.hpp"
+#include "core/install/pinned_release.hpp"
 #include "core/log/log.hpp"
 #include "ipc/daemon.hpp"
-#include "launcher/play/game.hpp"
-#include "launcher/play/playable.hpp"
+#include "ipc/job_request.hpp"
+#include "launcher/game/game.hpp"
+#include "launcher/game/mounted.hpp"
 
 namespace sprout::launcher {
 namespace {
@@ -49,8 +51,6 @@ void with_login_program(const InstallPaths& paths, Audience& audience, const std
 std::string program_of(const os::Command& command) {
   return command.arguments.front().substr(command.arguments.front().rfind('/') + 1);
 }
-
-ipc::Request job(const Json& arguments) { return {.kind = ipc::Request::Kind::job, .text = to_text(arguments)}; }
 
 }  // namespace
 
@@ -112,7 +112,7 @@ void TokenKeeper::watch(const std::stop_token& stop, std::promise<void>& supplie
   bool first = true;
   while (!stop.stop_requested()) {
     try {
-      client_->call(job({{"job", "access"}}), {}, stop, [&](const ipc::Reply& note) {
+      client_->call(ipc::job_request({{"job", "access"}}), {}, stop, [&](const ipc::Reply& note) {
         supply(note.text == "renew", stop);
         if (std::exchange(first, false)) supplied.set_value();
       });
@@ -128,7 +128,7 @@ void TokenKeeper::watch(const std::stop_token& stop, std::promise<void>& supplie
 void TokenKeeper::supply(bool again, const std::stop_token& stop) {
   const auto give = [&] {
     const int64_t age = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - given_).count();
-    client_->call(job({{"job", "tokens"}, {"lines", pass_.lines}, {"age", age}}), {}, stop);
+    client_->call(ipc::job_request({{"job", "tokens"}, {"lines", pass_.lines}, {"age", age}}), {}, stop);
   };
   if (!again) return give();
   const auto before = std::pair(pass_, given_);
@@ -140,7 +140,7 @@ void TokenKeeper::supply(bool again, const std::stop_token& stop) {
     std::tie(pass_, given_) = before;
     const std::string denial = fmt::format("the login could not be renewed: {}", error.what());
     log_error("{}", denial);
-    client_->call(job({{"job", "tokens"}, {"denial", denial}}), {}, stop);
+    client_->call(ipc::job_request({{"job", "tokens"}, {"denial", denial}}), {}, stop);
   }
 }
 

@@ -11,4 +11,10 @@ Audience& terminal();
 // Call it once, before any thread starts.
 std::stop_source catch_interrupts();
 
+// Whether a player would see a question and could answer it.
+bool can_ask();
+// The typed line, without the blanks around it. Empty at the end of input, or on Ctrl-C.
+std::optional<std::string> ask(const std::string& question);
+bool is_yes(const std::string& answer);
+
 }  // namespace sprout::launcher

@@ -1,4 +1,4 @@
-#include "launcher/play/login.hpp"
+#include "launcher/login/login.hpp"
 
 #include "core/byte_order_mark.hpp"
 
@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/log/log.hpp"
 #include "core/printable.hpp"
-#include "launcher/play/login_form.hpp"
+#include "launcher/login/login_form.hpp"
 
 // No message here quotes the program's output, other than a refusal's: it may hold the ticket.
 namespace sprout::launcher {
