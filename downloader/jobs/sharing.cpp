@@ -2,7 +2,9 @@
 
 #include "core/clock.hpp"
 #include "core/log/log.hpp"
+#include "downloader/jobs/jobs.hpp"
 #include "downloader/peers/peers.hpp"
+#include "downloader/plan/choose_rebuilds.hpp"
 
 namespace sprout::downloader {
 namespace {
@@ -19,10 +21,14 @@ std::vector<Bytes> obtain(Job& job, const std::vector<LocatedChunk>& chunks, Ran
   return bytes;
 }
 
-void join_packs(Job& job, const PeerOffer& offer, Rank rank,
-                const std::function<bool(Exchange&, const PackId&)>& wanted) {
+TorrentList obtain_torrents(Job& job, const PeerOffer& offer, Rank rank) {
   TorrentList list;
   for (const Bytes& table : obtain(job, offer.tables, rank)) list.merge(decode_torrent_table(table));
+  return list;
+}
+
+void join_packs(Job& job, const TorrentList& list, Rank rank,
+                const std::function<bool(Exchange&, const PackId&)>& wanted) {
   std::shared_ptr<Exchange> exchange = job.install().peers().exchange();
   if (!exchange) return;
   std::vector<LocatedChunk> all;
@@ -47,10 +53,7 @@ std::set<PackId> packs_for(const Order& order, const Sources& plain) {
   for (const Location& piece : plain.pieces()) packs.insert(piece.pack);
   if (!order.deltas) return packs;
   const auto add_rebuilds_of = [&](ShortHash chunk) {
-    for (auto [offer, end] = order.deltas->rebuilding(chunk); offer != end; ++offer) {
-      const Delta& delta = order.deltas->deltas()[offer->second];
-      if (delta.is_rebuild()) packs.insert(delta.location.pack);
-    }
+    for (const Delta* delta : rebuilds_of(chunk, *order.deltas)) packs.insert(delta->location.pack);
   };
   for (const LocatedChunk& each : plain.chunks) add_rebuilds_of(short_hash(each.chunk.hash));
   for (const Delta* delta : plain.deltas) {
@@ -59,16 +62,37 @@ std::set<PackId> packs_for(const Order& order, const Sources& plain) {
   return packs;
 }
 
-void share_held_packs(Job& job) {
+std::set<PackId> packs_named_by(const Order& order) {
+  std::set<PackId> packs;
+  for (const LocatedChunk& each : order.chunks) packs.insert(each.location.pack);
+  return packs;
+}
+
+bool are_joined(const std::set<PackId>& packs, const Peers& peers) {
+  const std::shared_ptr<Exchange> exchange = peers.exchange();
+  return !exchange || std::ranges::all_of(packs, [&](const PackId& pack) { return exchange->find(pack) != nullptr; });
+}
+
+// By layout. A release's torrents never change, so they are read only once.
+using KnownTorrents = std::map<Hash, TorrentList>;
+
+// The current release comes first, as the others' tables may need an origin that is down.
+void share_held_packs(Job& job, KnownTorrents& known) {
   Install& install = job.install();
   const InstallState state = install.state();
-  const std::optional<ReleaseRef> current = state.current ? std::optional(state.current->ref) : std::nullopt;
-  for (const auto* ref : {&current, &state.live, &state.upcoming}) {
-    if (!*ref || (ref != &current && *ref == current) || !os::info(install.paths().document((*ref)->layout))) continue;
-    if (const std::optional<PeerOffer> offer = install.open((*ref)->layout)->layout().peers) {
-      join_packs(job, *offer, kFillPagesRank,
-                 [](Exchange& exchange, const PackId& pack) { return exchange.holdings().has_some(pack); });
+  std::vector<Hash> layouts;
+  if (state.current) layouts.push_back(state.current->ref.layout);
+  if (state.live) layouts.push_back(state.live->layout);
+  if (state.upcoming) layouts.push_back(state.upcoming->layout);
+  std::erase_if(known, [&](const auto& item) { return std::ranges::count(layouts, item.first) == 0; });
+  for (const Hash& layout : layouts) {
+    if (!known.contains(layout)) {
+      if (!os::info(install.paths().document(layout))) continue;
+      const std::optional<PeerOffer> offer = install.open(layout)->layout().peers;
+      known.emplace(layout, offer ? obtain_torrents(job, *offer, kFillPagesRank) : TorrentList());
     }
+    join_packs(job, known.at(layout), kFillPagesRank,
+               [](Exchange& exchange, const PackId& pack) { return exchange.holdings().has_some(pack); });
   }
 }
 
@@ -76,12 +100,16 @@ void share_held_packs(Job& job) {
 
 void share_packs_of(Job& job, const OpenRelease& release, const Order& order) {
   const std::optional<PeerOffer>& offer = release.layout().peers;
-  if (!offer || order.rank.urgency < Urgency::predicted || job.carried() != nullptr || !job.install().peers().open())
-    return;
+  Peers& peers = job.install().peers();
+  if (!offer || order.rank.urgency < Urgency::predicted || job.carried() != nullptr || !peers.open()) return;
+  // Only deltas lead to other packs, so most orders need no plan here.
+  const bool has_deltas = order.deltas && !order.deltas->deltas().empty();
+  if (!has_deltas && are_joined(packs_named_by(order), peers)) return;
   const std::set<PackId> packs = packs_for(order, job.install().fetcher().sources(order));
-  if (packs.empty()) return;
+  if (are_joined(packs, peers)) return;
   try {
-    join_packs(job, *offer, order.rank, [&](Exchange&, const PackId& pack) { return packs.contains(pack); });
+    join_packs(job, obtain_torrents(job, *offer, order.rank), order.rank,
+               [&](Exchange&, const PackId& pack) { return packs.contains(pack); });
   } catch (const Error& error) {
     if (error.fault() != Fault::corrupt && error.fault() != Fault::version && error.fault() != Fault::absent) throw;
     log_error("sharing: {}", error.what());
@@ -89,10 +117,11 @@ void share_packs_of(Job& job, const OpenRelease& release, const Order& order) {
 }
 
 void keep_sharing(Job& job) {
+  KnownTorrents known;
   Clock::duration pause = kLookInterval;
   do {
     try {
-      if (job.install().peers().open()) share_held_packs(job);
+      if (job.install().peers().open()) share_held_packs(job, known);
       pause = kLookInterval;
     } catch (const std::exception& error) {
       if (!job.stop().stop_requested()) log_error("sharing: {}", error.what());

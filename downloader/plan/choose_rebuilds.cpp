@@ -55,14 +55,20 @@ struct Forecast {
 
 }  // namespace
 
+std::vector<const Delta*> rebuilds_of(ShortHash chunk, const DeltaCatalog& catalog) {
+  std::vector<const Delta*> rebuilds;
+  for (auto [offer, end] = catalog.rebuilding(chunk); offer != end; ++offer) {
+    if (const Delta& delta = catalog.deltas()[offer->second]; delta.is_rebuild()) rebuilds.push_back(&delta);
+  }
+  return rebuilds;
+}
+
 Plan choose_with_rebuilds(std::span<const LocatedChunk> missing, const DeltaCatalog& catalog,
                           const std::function<bool(const Delta&)>& usable, const Pace& pace) {
   Plan plan{choose_sources(missing, catalog, usable)};
   std::set<const Delta*> offered;
   for (const LocatedChunk& each : missing) {
-    for (auto [offer, end] = catalog.rebuilding(short_hash(each.chunk.hash)); offer != end; ++offer) {
-      if (const Delta& delta = catalog.deltas()[offer->second]; delta.is_rebuild()) offered.insert(&delta);
-    }
+    for (const Delta* delta : rebuilds_of(short_hash(each.chunk.hash), catalog)) offered.insert(delta);
   }
   if (offered.empty()) return plan;
 

@@ -23,6 +23,9 @@ struct Plan {
   std::set<Location> contested;               // the pieces that another pace might do without
 };
 
+// The rebuilds on offer that yield this chunk.
+std::vector<const Delta*> rebuilds_of(ShortHash chunk, const DeltaCatalog& catalog);
+
 // Like choose_sources, and takes those rebuilds that make the whole download end no later. They are worked off while
 // the rest arrives.
 Plan choose_with_rebuilds(std::span<const LocatedChunk> missing, const DeltaCatalog& catalog,
