@@ -24,6 +24,7 @@ Json run_job(Job& job) {
       {"reports", [](Job& asked) { return send_reports(asked), Json::object(); }},
       {"rollback", &rollback_job},
       {"setup", &setup_job},
+      {"share", &share_job},
       {"status", &status_job},
       {"tokens", &tokens_job},
       {"switches", &switches_job},

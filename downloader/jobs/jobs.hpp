@@ -17,8 +17,11 @@ Json rollback_job(Job& job);
 Json prepare_job(Job& job);
 // A brief look at the channel, which refreshes the server list and changes no release.
 Json check_job(Job& job);
-// layout, once. Background fill and the watch for updates; runs until it is cancelled. With `once`, only the fill.
+// layout, checked, once. Background fill, sharing and the watch for updates; runs until it is cancelled. With `once`,
+// only the fill.
 Json background_job(Job& job);
+// Only the sharing, which offers other players what is here.
+Json share_job(Job& job);
 // layout, path, tag, priority.
 Json prefetch_job(Job& job);
 // layout, path, tag, priority. The same, and then makes real files of them for an engine.

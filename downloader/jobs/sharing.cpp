@@ -130,6 +130,12 @@ void keep_sharing(Job& job) {
   } while (sleep_unless_stopped(pause, job.stop()));
 }
 
+Json share_job(Job& job) {
+  keep_sharing(job);
+  job.check_stop();
+  return Json::object();
+}
+
 Json describe_peers(Install& install) {
   const Peers::Figures figures = install.peers().figures();
   if (figures.port == 0) return nullptr;

@@ -68,7 +68,7 @@ os::Ending play_install(const InstallPaths& paths, const PlayRequest& request, A
   start_log(paths.logs(), "sprout");
   ask_about_sharing(paths, audience);
   Playable playable(paths, request.update, audience);
-  if (request.background) playable.start_background();
+  request.background ? playable.start_background() : playable.start_sharing();
   const Release& release = playable.pinned().release();
   const Launch& launch = launch_here(release.launch, release.name);
   const Chain chain(launch, playable.session(), playable.pinned().ref(), request.server);

@@ -11,8 +11,9 @@ class Playable {
  public:
   Playable(const InstallPaths& paths, bool update, Audience& audience);
 
-  // Background fill, and the watch for updates. `stopped` is called on `sprout stop`.
+  // Background fill, sharing and the watch for updates. `stopped` is called on `sprout stop`.
   void start_background(std::function<void()> stopped = {});
+  void start_sharing() { session_.start({{"job", "share"}}); }
   Session& session() { return session_; }
   const PinnedRelease& pinned() const { return pinned_; }
   // At a folder of the install's own if `mountpoint` is empty.

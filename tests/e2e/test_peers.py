@@ -10,6 +10,7 @@ from bench import swarm
 from bench.harness import call
 from bench.netlab import ORIGIN, netlab
 from programs import BIN, LEAN, Program, clock, noise, prose, snapshot, until
+from window import Window, virtual_screen
 
 pytestmark = pytest.mark.only("linux")
 
@@ -192,6 +193,20 @@ def test_the_upload_cap_holds_beyond_the_lan_and_lan_only_gives_nothing_there(wo
     assert taken_by(party.lab.origin, 1) == 0
     party.sprout(0, "config", "sharing", "internet")
     assert until(lambda: taken_by(party.lab.origin, 3)) <= 315_000
+
+
+def test_a_game_that_is_played_from_the_window_is_offered_too(world, party):
+    game = Program(b"#!/bin/sh\necho playing\nread -r line\n")
+    world.publish("1", {"game": game, "big": TREE["big"]}, PEERS + '[launch]\ncommand = ["game"]\n')
+    party.sprout(0, "install", "--all", "--sharing", "lan")
+    screen = party.enter(virtual_screen())
+    window = Window(world, screen, [*party.hosts[0].prefix, BIN / "sprout-window", party.game(0)])
+    window.shows("state.complete")
+    window.press("Return")
+    assert window.game_says() == "playing"
+    party.until_it_offers(0)
+    window.end_game()
+    window.close()
 
 
 def test_peers_beyond_the_lan_are_held_to_the_download_cap(world, party):
