@@ -1,10 +1,15 @@
-"""layers.py FILE...: checks that includes point only downward in the table of docs/architecture.md."""
+"""layers.py FILE...: checks that includes point only downward in the table of docs/architecture.md.
 
+Nor may they run in a circle: each folder's files and sub-folders must have an order in which none includes a later one.
+"""
+
+import graphlib
 import posixpath
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 PUBLIC_HEADERS = "vfs/include"
 
@@ -22,6 +27,15 @@ MAY_USE: dict[str, list[str]] = {
     "examples": [PUBLIC_HEADERS],
 }
 
+# The transforms' interface lies among the transforms, which include codecs that use it.
+OUTSIDE_THE_ORDER = {"core/codec/transforms/transform.hpp", "core/codec/transforms/blocks.hpp"}
+
+
+class Include(NamedTuple):
+    source: str
+    line: int
+    target: str
+
 
 def layer_of(path: str) -> str | None:
     return next((str(folder) for folder in PurePosixPath(path).parents if str(folder) in MAY_USE), None)
@@ -38,21 +52,50 @@ def is_allowed(layer: str, target: str) -> bool:
     return layer_of(target) in (layer, *MAY_USE[layer]) or target.startswith(parts)
 
 
-def problems(source: str) -> Iterator[str]:
+def includes(source: str) -> Iterator[Include]:
+    for number, line in enumerate(Path(source).read_text(encoding="utf-8").splitlines(), 1):
+        include = re.match(r'\s*#\s*include\s*["<](.+?)[">]', line)
+        target = included_file(source, include[1]) if include else None
+        if target and target != source:  # an adapter has the name of the header that it adapts
+            yield Include(source, number, target)
+
+
+def upward(source: str) -> Iterator[str]:
     layer = layer_of(source)
     if layer is None:
         if not source.startswith("tests/"):
             yield f"{source}: lies in no layer; add its folder to scripts/lint/layers.py"
         return
-    for number, line in enumerate(Path(source).read_text(encoding="utf-8").splitlines(), 1):
-        include = re.match(r'\s*#\s*include\s*["<](.+?)[">]', line)
-        target = included_file(source, include[1]) if include else None
-        if target and not is_allowed(layer, target):
-            yield f"{source}:{number}: {layer} may not include {target}; it may use: {', '.join(MAY_USE[layer])}"
+    for _, line, target in includes(source):
+        if not is_allowed(layer, target):
+            yield f"{source}:{line}: {layer} may not include {target}; it may use: {', '.join(MAY_USE[layer])}"
+
+
+def siblings(include: Include) -> tuple[str, str]:
+    """The two files or sub-folders that it joins, of the deepest folder that holds both its ends."""
+    depth = len(PurePosixPath(posixpath.commonpath([include.source, include.target])).parts) + 1
+    return "/".join(include.source.split("/")[:depth]), "/".join(include.target.split("/")[:depth])
+
+
+def circles(sources: list[str]) -> Iterator[str]:
+    every = (include for source in sources for include in includes(source))
+    links = {siblings(include): include for include in every if include.target not in OUTSIDE_THE_ORDER}
+    while True:
+        order: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
+        for user, used in links:
+            order.add(used, user)
+        try:
+            order.prepare()
+            return
+        except graphlib.CycleError as error:
+            circle: list[str] = error.args[1]
+        steps = [links.pop(pair) for pair in zip(circle, circle[1:])]
+        places = "".join(f"\n  {source}:{line}: includes {target}" for source, line, target in steps)
+        yield f"includes run in a circle, {' -> '.join(circle)}; move what both need below them{places}"
 
 
 def main() -> int:
-    found = [problem for source in sys.argv[1:] for problem in problems(source)]
+    found = [problem for source in sys.argv[1:] for problem in upward(source)] + list(circles(sys.argv[1:]))
     print("\n".join(found) or f"{len(sys.argv) - 1} files keep to their layers")
     return 1 if found else 0
 
