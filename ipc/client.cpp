@@ -160,7 +160,13 @@ std::string Client::call(Request request, Deadline deadline, const std::stop_tok
     replies.pop_front();
     if (!is_last(reply) && interim) {
       lock.unlock();
-      interim(reply);
+      try {
+        interim(reply);
+      } catch (...) {
+        lock.lock();
+        withdraw(id);  // or sproutd would go on with it, for nobody
+        throw;
+      }
       lock.lock();
     }
   } while (!is_last(reply));

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "ipc/client.hpp"
+#include "ipc/mailbox.hpp"
 #include "tests/support/support.hpp"
 
 namespace sprout::ipc {
@@ -65,6 +67,28 @@ TEST_F(Transport, ADroppedClientIsTold) {
   EXPECT_TRUE(client->wait(soon()));
   peers.clear();
   EXPECT_FALSE(client->wait(soon()));
+}
+
+TEST_F(Transport, ACallWhoseHandlerThrowsIsCancelled) {
+  Client client(temp.path(), [] {});
+  auto call = std::async(std::launch::async, [&] {
+    client.call({.kind = Request::Kind::job}, soon(), {}, [](const Reply&) { fail(Fault::io, "no use"); });
+  });
+  ASSERT_TRUE(serve_until([&] { return !peers.empty(); }));
+  Peer& peer = *peers.begin()->second;
+  Shared& shared = Shared::at(peer.memory());
+  Mailbox mailbox(shared.replies, shared.requests, [&] { peer.wake(); });
+  bool cancelled = false;
+  EXPECT_TRUE(serve_until([&] {
+    for (const Bytes& message : mailbox.receive()) {
+      const Request request = decode_request(message);
+      cancelled = request.kind == Request::Kind::cancel;
+      if (!cancelled) mailbox.send(encode(Reply{.id = request.id, .kind = Reply::Kind::note}));
+    }
+    return cancelled;
+  }));
+  EXPECT_THROW(call.get(), Error);
+  peers.clear();
 }
 
 TEST_F(Transport, NobodyAnswersOnceTheListenerIsClosed) {
