@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/clock.hpp"
 #include "core/crypto/sha256.hpp"
 #include "core/format/chain_files.hpp"
 #include "core/log/log.hpp"
@@ -59,7 +60,10 @@ void run_prerequisites(const InstallPaths& paths, const Hash& release, const std
   const os::File lock(paths.own("prerequisites.lock"), os::Open::edit_or_create);
   if (!lock.try_lock(os::Lock::exclusive)) {
     audience.note("Waiting for another Sprout that is running the game's prerequisites.");
-    lock.lock(os::Lock::exclusive);
+    while (!lock.try_lock(os::Lock::exclusive)) {
+      if (!sleep_unless_stopped(std::chrono::milliseconds(100), audience.stop()))
+        fail(Fault::cancelled, "the start was cancelled");
+    }
   }
   std::vector<PrerequisiteRun> runs = load_prerequisite_runs(paths);
   for (const Prerequisite& prerequisite : prerequisites) {

@@ -1,5 +1,6 @@
 """The start-up chain: prerequisites, login, the server list, and the hand-off to the game."""
 
+import fcntl
 import json
 import os
 import pty
@@ -260,6 +261,19 @@ def test_a_prerequisite_runs_once_unless_it_failed_or_changed(world):
     assert runs_in("5", "0", "", b"changed") == [2, 5]
     (world.game / ".sprout/prerequisites.json").write_text("{dam")
     assert runs_in("6", "0", "", b"changed") == [3, 6]
+
+
+@pytest.mark.only("linux")
+def test_the_wait_for_another_launchers_prerequisites_can_be_cancelled(world):
+    world.publish("1", *game(world.player, None, [(["mark", f"{world.root}/mark"], "")]))
+    world.install()
+    with open(world.game / ".sprout/prerequisites.lock", "wb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        launcher = world.start("sprout", "play", world.game, stderr=subprocess.PIPE)
+        assert any(b"Waiting for another" in line for line in launcher.stderr)
+        launcher.send_signal(signal.SIGINT)
+        assert launcher.wait(30) != 0
+    assert not (world.root / "mark").exists()
 
 
 def test_the_best_server_is_taken_unless_one_is_named(world, port, dead_port):

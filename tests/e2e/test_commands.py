@@ -78,3 +78,11 @@ def test_progress_is_a_bar_on_a_terminal_and_plain_lines_elsewhere(world):
 def test_an_empty_option_does_not_pass_for_none(world, command, option):
     world.publish("1", {"a": "a"})
     assert f"{option}: it is empty" in world.ops(command, "--repo", world.repo, option, "", ok=False).stderr
+
+
+@pytest.mark.parametrize(("typed", "removed"), [(b" Y \n", True), (b"\n", False)])
+def test_uninstall_asks_at_a_terminal(world, typed, removed):
+    world.publish("1", {"file": "text"})
+    world.install()
+    assert "[y/N]" in world.on_terminal(typed, "uninstall", world.game)
+    assert world.game.exists() != removed
