@@ -28,7 +28,7 @@ MAY_USE: dict[str, list[str]] = {
 }
 
 # The transforms' interface lies among the transforms, which include codecs that use it.
-OUTSIDE_THE_ORDER = {"core/codec/transforms/transform.hpp", "core/codec/transforms/blocks.hpp"}
+OUTSIDE_THE_ORDER = {"core/codec/transforms/transform.hpp"}
 
 
 class Include(NamedTuple):
