@@ -45,9 +45,10 @@ if(NOT WIN32)
   add_dependencies(sdk_tests sprout_command sprout-ops)
 
   sprout_test_program(delay_line bench/delay_line.cpp Threads::Threads)
+  sprout_test_program(first_read bench/first_read.cpp Sprout::sprout)
   sprout_test_program(measure bench/measure.cpp)
   sprout_test_program(stress stress/main.cpp Sprout::sprout Threads::Threads)
-  sprout_test_program(warm_reads bench/warm_reads.cpp Sprout::physfs)
+  sprout_test_program(warm_reads bench/warm_reads.cpp Sprout::physfs Sprout::sdl2 sprout_core)
 endif()
 
 add_subdirectory(docs)
