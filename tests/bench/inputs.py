@@ -14,8 +14,15 @@ Pair = tuple[Path, Path]
 BLOCK = 1_000_000
 
 
+def without_links(bench: Bench, package_files: Path) -> Path:
+    """Longtail follows links, and crashes on one that leads nowhere."""
+    call("cp", "-a", package_files, build := bench.folder() / "build")
+    call("find", build, "-type", "l", "-delete")
+    return build
+
+
 def real(pair: updates.Pair, bench: Bench) -> Pair:
-    old, new = (updates.own_files(bench, build) for build in pair.builds())
+    old, new = (without_links(bench, build) for build in pair.builds())
     return old, new
 
 
@@ -35,7 +42,7 @@ def edited(bench: Bench, old: Path) -> Pair:
 
 
 def one_version(name: str, bench: Bench) -> Pair:
-    return edited(bench, updates.own_files(bench, package("bookworm", name)))
+    return edited(bench, without_links(bench, package("bookworm", name)))
 
 
 def small_files(count: int, bench: Bench) -> Path:

@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from bench import contest, inputs
@@ -65,7 +66,7 @@ class Jobs:
         names = [file.relative_to(self.home) for file in files]
         listing = self.bench.folder() / "urls"
         listing.write_text("".join(f'url="{server.url}{name}"\noutput="{self.landing / name}"\n' for name in names))
-        return ["curl", "--silent", "--fail", "--parallel", "--parallel-max", "4", "--create-dirs", "--config", listing]
+        return ["curl", "--no-progress-meter", "--fail", "--parallel", "--parallel-max", "4", "--create-dirs", "--config", listing]
 
     def first_publish(self) -> None:
         repo, chunks = self.studio.repo, self.home / "casync"
@@ -144,14 +145,14 @@ class Jobs:
             copy(first, cached)  # Longtail has the old blocks at hand
 
         new = [file for file in files_in(self.blocks) if not (first / file.relative_to(self.blocks)).exists()]
-        patching: list[Word] = ["-f", f"{self.out}/", self.landing / "patch", f"{self.out}/"]
-        steps = {
-            "Longtail": [self.download(server, [*new, self.blocks / "store.lsi"]), self.downsync("new", cached)],
-            "hpatchz": [self.download(server, [self.patch]), [self.hdiffz.with_name("hpatchz"), *patching]],
-        }
+        downsync = [self.download(server, [*new, self.blocks / "store.lsi"]), self.downsync("new", cached)]
+        # It writes a new folder, and is not charged for removing the old one.
+        hpatchz: list[Word] = [self.hdiffz.with_name("hpatchz"), self.old, self.landing / "patch", self.out]
+        patching = [self.download(server, [self.patch]), hpatchz]
+        is_new = partial(equals, self.new, self.out)
         return [
-            Entrant(name, [*own, synced(self.home)], reset, check=lambda: equals(self.new, self.out))
-            for name, own in steps.items()
+            Entrant("Longtail", [*downsync, synced(self.home)], reset, check=is_new),
+            Entrant("hpatchz", [*patching, synced(self.home)], lambda: remove(self.out), check=is_new),
         ]
 
     def update(self, server: Server) -> None:
