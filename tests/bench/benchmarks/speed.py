@@ -145,7 +145,8 @@ class Jobs:
             copy(first, cached)  # Longtail has the old blocks at hand
 
         new = [file for file in files_in(self.blocks) if not (first / file.relative_to(self.blocks)).exists()]
-        downsync = [self.download(server, [*new, self.blocks / "store.lsi"]), self.downsync("new", cached)]
+        known: list[Word] = ["--target-index-path", first / "old.lvi"]  # so that it need not hash the old files
+        downsync = [self.download(server, [*new, self.blocks / "store.lsi"]), [*self.downsync("new", cached), *known]]
         # It writes a new folder, and is not charged for removing the old one.
         hpatchz: list[Word] = [self.hdiffz.with_name("hpatchz"), self.old, self.landing / "patch", self.out]
         patching = [self.download(server, [self.patch]), hpatchz]
