@@ -37,7 +37,7 @@ apt_sources() {
 }
 
 # private_apt SUITE ARGS...: apt-get on one Debian suite, from the system's mirror, leaving the system's state alone.
-# A security suite comes with the one that it updates.
+# A security suite comes with the one that it updates, which is all that a system with no security mirror gets.
 private_apt() {
   local suite=$1 state=$CACHE/apt/$1
   shift
@@ -48,7 +48,9 @@ private_apt() {
     [ -n "$(apt-get indextargets)" ] || as_root apt-get update -qq >&2
     mkdir -p "$state/lists/partial" "$state/cache/archives/partial"
     apt_sources Debian "${suite%-security}" >"$state/sources.list"
-    [[ $suite != *-security ]] || apt_sources Debian-Security "$suite" >>"$state/sources.list"
+    if [[ $suite == *-security && -n $(apt-get indextargets 'Label: Debian-Security') ]]; then
+      apt_sources Debian-Security "$suite" >>"$state/sources.list"
+    fi
     apt-get "${options[@]}" update >&2
     touch "$state/updated"
   fi
