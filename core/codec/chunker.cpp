@@ -28,6 +28,7 @@ size_t find_cut(ByteView bytes, size_t begin, size_t end, uint64_t odds) {
   const uint64_t limit = UINT64_MAX / odds;
   uint64_t hash = 0;
   for (size_t i = begin - kWindow; i < begin; ++i) hash = 2 * hash + gear(i);
+#pragma GCC unroll 4
   for (size_t i = begin; i < end; i += 2) {
     const uint64_t first = gear(i);
     if (hash < limit) return i;

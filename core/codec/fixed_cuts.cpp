@@ -27,12 +27,7 @@ std::vector<uint64_t> cuts_between(const std::vector<ZipMember>& members) {
   return cuts;
 }
 
-std::vector<uint64_t> find_cuts(const os::File& file, uint64_t file_size) try {
-  const ReadRange read = [&](Range range) {
-    Bytes bytes(static_cast<size_t>(range.size()), '\0');
-    file.read_at(range.begin, bytes);
-    return bytes;
-  };
+std::vector<uint64_t> find_cuts(uint64_t file_size, const ReadRange& read) try {
   const uint64_t table_size = std::min<uint64_t>(PageTable::size_from(read({0, PageTable::kHeadSize})), file_size);
   if (table_size > 0) return PageTable(read({0, table_size}), file_size).cuts();
   return file_size > kLargestChunk ? cuts_between(list_zip(file_size, read)) : std::vector<uint64_t>();
@@ -42,7 +37,19 @@ std::vector<uint64_t> find_cuts(const os::File& file, uint64_t file_size) try {
 
 }  // namespace
 
-FixedCuts::FixedCuts(const os::File& file, uint64_t file_size) : cuts_(find_cuts(file, file_size)) {}
+FixedCuts::FixedCuts(const os::File& file, uint64_t file_size)
+    : cuts_(find_cuts(file_size, [&](Range range) {
+        Bytes bytes(static_cast<size_t>(range.size()), '\0');
+        file.read_at(range.begin, bytes);
+        return bytes;
+      })) {}
+
+FixedCuts::FixedCuts(ByteView file)
+    : cuts_(find_cuts(file.size(), [&](Range range) {
+        Bytes bytes(static_cast<size_t>(range.size()), '\0');
+        file.copy(bytes.data(), bytes.size(), static_cast<size_t>(range.begin));
+        return bytes;
+      })) {}
 
 size_t FixedCuts::chunk_size_at(uint64_t offset, ByteView rest) const {
   const auto next = std::ranges::upper_bound(cuts_, offset);

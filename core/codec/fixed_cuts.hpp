@@ -12,6 +12,7 @@ class FixedCuts {
  public:
   // A damaged file has none, and is cut like any other.
   FixedCuts(const os::File& file, uint64_t file_size);
+  explicit FixedCuts(ByteView file);
 
   // As first_chunk_size(), for the bytes from `offset`.
   size_t chunk_size_at(uint64_t offset, ByteView rest) const;

@@ -59,6 +59,12 @@ std::optional<OpenPart> try_to_open(const Transform& transform, const PartBytes&
   return old.bytes.empty() ? std::nullopt : try_to_open(transform, part, {});  // the fault may be the old part's
 }
 
+size_t count_differing(ByteView bytes, ByteView others) {
+  size_t count = 0;
+  for (size_t at = 0; (at += common_prefix(bytes.substr(at), others.substr(at))) < bytes.size(); ++at) ++count;
+  return count;
+}
+
 }  // namespace
 
 OpenSizes::OpenSizes(size_t depth, size_t content, size_t old_content) {
@@ -85,8 +91,7 @@ size_t estimate_plain(ByteView targets, Range stretch, ByteView bases, std::span
     literals += targets.substr(reached, from - reached);
     reached = std::min(end, copy->target_end());
     cost += kCopyCost;
-    const char* base = &bases[copy->base + (from - copy->target)];
-    for (const char byte : targets.substr(from, reached - from)) cost += byte != *base++ ? 1 : 0;
+    cost += count_differing(targets.substr(from, reached - from), bases.substr(copy->base + (from - copy->target)));
   }
   literals += targets.substr(reached, end - reached);
   return cost + encode_chunk(literals, 1).size();
