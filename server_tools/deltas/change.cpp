@@ -1,7 +1,7 @@
 #include "server_tools/deltas/change.hpp"
 
 #include <algorithm>
-#include <map>
+#include <unordered_map>
 
 namespace sprout::ops::deltas {
 namespace {
@@ -12,42 +12,39 @@ constexpr PieceNumber kReach = 2;  // pieces on each side of a target's old plac
 
 Change::Change(const Content& old, const Content& fresh)
     : old_(old), fresh_(fresh), dropped_(old.pieces.size(), true), old_place_(fresh.pieces.size(), kNowhere) {
-  Places in_old;
-  for (PieceNumber i = 0; i < old.pieces.size(); ++i) in_old.try_emplace(old.pieces[i].hash(), i);
-  for (const Piece& piece : fresh.pieces) {
-    if (const auto found = in_old.find(piece.hash()); found != in_old.end()) dropped_[found->second] = false;
-  }
-  for (PieceNumber i = 0; i < old.pieces.size(); ++i) dropped_[i] = dropped_[in_old.at(old.pieces[i].hash())];
+  for (PieceNumber i = 0; i < old.pieces.size(); ++i) dropped_[i] = !fresh.first_with(old.pieces[i].hash());
 
-  std::map<std::pair<std::string_view, size_t>, PieceNumber> starts;
-  for (const ContentFile& file : old.files) {
-    if (file.first < file.end) starts.try_emplace({file.path, file.level}, file.first);
+  HashIndex old_files;
+  const auto is_like = [&](const ContentFile& file) {
+    return [&old, &file](uint32_t i) { return old.files[i].level == file.level && old.files[i].path == file.path; };
+  };
+  for (uint32_t i = 0; i < old.files.size(); ++i) {
+    const ContentFile& file = old.files[i];
+    if (file.first < file.end) old_files.add(checksum(file.path, file.level), i, is_like(file));
   }
   for (const ContentFile& file : fresh.files) {
-    const auto start = starts.find({file.path, file.level});
-    follow(file, start != starts.end() ? start->second : kNowhere, in_old);
+    const std::optional<uint32_t> before = old_files.find(checksum(file.path, file.level), is_like(file));
+    follow(file, before ? old.files[*before].first : kNowhere);
   }
-  choose_targets(in_old);
+  choose_targets();
 }
 
 // Walks the old release in step with a new file, finding its footing again at each chunk that both have.
-void Change::follow(const ContentFile& file, PieceNumber place, const Places& in_old) {
+void Change::follow(const ContentFile& file, PieceNumber place) {
   for (PieceNumber i = file.first; i < file.end; ++i) {
     const Hash& hash = fresh_.pieces[i].hash();
-    if (place == kNowhere || old_.pieces[place].hash() != hash) {
-      if (const auto found = in_old.find(hash); found != in_old.end()) place = found->second;
-    }
+    if (place == kNowhere || old_.pieces[place].hash() != hash) place = old_.first_with(hash).value_or(place);
     old_place_[i] = place;
     if (place != kNowhere && place + 1 < old_.files[old_.pieces[place].file].end) ++place;
   }
 }
 
-void Change::choose_targets(const Places& in_old) {
-  Places most_urgent;
+void Change::choose_targets() {
+  std::unordered_map<Hash, PieceNumber> most_urgent;
   std::unordered_map<PackId, size_t> pack_order;
   for (PieceNumber i = 0; i < fresh_.pieces.size(); ++i) {
     const Piece& piece = fresh_.pieces[i];
-    if (in_old.contains(piece.hash())) continue;
+    if (old_.first_with(piece.hash())) continue;
     pack_order.try_emplace(piece.located.location.pack, pack_order.size());
     PieceNumber& chosen = most_urgent.try_emplace(piece.hash(), i).first->second;
     if (fresh_.audience_of(i) < fresh_.audience_of(chosen)) chosen = i;

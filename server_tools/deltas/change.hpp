@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "server_tools/deltas/content.hpp"
 
 namespace sprout::ops::deltas {
@@ -27,10 +25,9 @@ class Change {
 
  private:
   static constexpr PieceNumber kNowhere = UINT32_MAX;
-  using Places = std::unordered_map<Hash, PieceNumber>;
 
-  void choose_targets(const Places& in_old);
-  void follow(const ContentFile& file, PieceNumber place, const Places& in_old);
+  void choose_targets();
+  void follow(const ContentFile& file, PieceNumber place);
 
   const Content& old_;
   const Content& fresh_;

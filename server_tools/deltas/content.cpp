@@ -6,6 +6,7 @@
 
 #include "core/format/patch.hpp"
 #include "core/glob.hpp"
+#include "server_tools/publish/chunk_table.hpp"
 
 namespace sprout::ops::deltas {
 namespace {
@@ -20,7 +21,7 @@ class ContentBuilder {
   void add(const LocatedChunk& chunk, const Audience& audience) {
     const auto [found, added] = numbers_.try_emplace(audience, static_cast<uint32_t>(numbers_.size()));
     if (added) content_.audiences.push_back(audience);
-    content_.pieces.push_back({chunk, static_cast<uint32_t>(content_.files.size() - 1), found->second});
+    content_.add({chunk, static_cast<uint32_t>(content_.files.size() - 1), found->second});
     ++content_.files.back().end;
   }
 
@@ -87,14 +88,54 @@ Content list_pages(const ReleaseReader& reader) {
   return builder.take();
 }
 
+// The build's copy takes no download, decoding or hashing.
+Bytes read_beside_build(const ReleaseReader& reader, const ChunkTable& local, std::span<const LocatedChunk> chunks) {
+  Bytes joined;
+  const std::vector<char*> outputs = make_room(chunks, joined);
+  BuildReader files(local.build());
+  std::vector<LocatedChunk> lacking;
+  std::vector<char*> lacking_outputs;
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    const Chunk* chunk = local.find(chunks[i].chunk.hash);
+    if (chunk != nullptr && chunk->place) {
+      files.read(*chunk->place, {outputs[i], chunks[i].chunk.size});
+    } else if (chunk != nullptr && chunk->spooled) {
+      local.read(*chunk).copy(outputs[i], chunks[i].chunk.size);
+    } else {
+      lacking.push_back(chunks[i]);
+      lacking_outputs.push_back(outputs[i]);
+    }
+  }
+  reader.read_into(lacking, lacking_outputs);
+  return joined;
+}
+
 }  // namespace
 
-PatchSide open_side(const Repo& repo, const Release& release, const Layout& layout) {
-  const auto reader = std::make_shared<const ReleaseReader>(repo, release, layout);
-  PatchSide side{list_pages(*reader), list_files(release, *reader), layout.dictionaries};
+PatchSide open_side(const Repo& repo, const Release& release, const Layout& layout, const ChunkTable* local) {
+  const ReleaseReader trees(repo, release, layout);
+  PatchSide side{list_pages(trees), list_files(release, trees), layout.dictionaries};
+  const auto reader = std::make_shared<const ReleaseReader>(repo, release, layout);  // with no pages to keep
   side.pages.read_chunks = [reader](std::span<const LocatedChunk> chunks) { return reader->read_joined(chunks); };
-  side.files.read_chunks = side.pages.read_chunks;
+  side.files.read_chunks = [reader, local](std::span<const LocatedChunk> chunks) {
+    return local != nullptr ? read_beside_build(*reader, *local, chunks) : reader->read_joined(chunks);
+  };
   return side;
+}
+
+void Content::add(const Piece& piece) {
+  const auto is_it = [&](PieceNumber other) { return pieces[other].hash() == piece.hash(); };
+  firsts.add(piece.hash().head(), static_cast<PieceNumber>(pieces.size()), is_it);
+  pieces.push_back(piece);
+}
+
+std::optional<PieceNumber> Content::first_with(const Hash& hash) const {
+  return firsts.find(hash.head(), [&](PieceNumber piece) { return pieces[piece].hash() == hash; });
+}
+
+bool Content::holds(ShortHash hash) const {
+  const auto is_it = [&](PieceNumber piece) { return short_hash(pieces[piece].hash()) == hash; };
+  return firsts.find(static_cast<uint64_t>(hash), is_it).has_value();
 }
 
 Bytes Content::read(std::span<const PieceNumber> numbers) const {

@@ -1,6 +1,11 @@
 #pragma once
 
+#include "server_tools/publish/hash_index.hpp"
 #include "server_tools/repo/release_reader.hpp"
+
+namespace sprout::ops {
+class ChunkTable;
+}
 
 // A release as one flat list of chunks, each with its file and with who downloads it.
 namespace sprout::ops::deltas {
@@ -38,9 +43,13 @@ struct ContentFile {
 struct Content {
   std::vector<ContentFile> files;
   std::vector<Piece> pieces;  // file after file; a chunk that is used twice is here twice
+  HashIndex firsts;           // of the pieces that hold each chunk
   std::vector<Audience> audiences;
   std::function<Bytes(std::span<const LocatedChunk>)> read_chunks;  // end to end; thread-safe
 
+  void add(const Piece& piece);
+  std::optional<PieceNumber> first_with(const Hash& hash) const;
+  bool holds(ShortHash hash) const;
   Bytes read(std::span<const PieceNumber> numbers) const;
   const Audience& audience_of(PieceNumber piece) const { return audiences[pieces[piece].audience]; }
 };
@@ -52,7 +61,8 @@ struct PatchSide {
   std::vector<LocatedChunk> dictionaries;
 };
 
-PatchSide open_side(const Repo& repo, const Release& release, const Layout& layout);
+// Of its files' chunks, those that `local` has are not read from the repo.
+PatchSide open_side(const Repo& repo, const Release& release, const Layout& layout, const ChunkTable* local = nullptr);
 
 // Cuts a list of pieces into runs of one audience, of at most `max_size` bytes, that one delta could hold.
 std::vector<std::span<const PieceNumber>> cut_into_batches(const Content& content, std::span<const PieceNumber> pieces,

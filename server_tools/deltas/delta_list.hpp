@@ -6,7 +6,7 @@
 
 namespace sprout::ops::deltas {
 
-// Writes one change's deltas to packs, and then the tables that list them. The packs are flushed after each step.
+// Writes one change's deltas to packs, and then the tables that list them. The open pack is closed after each step.
 class DeltaList {
  public:
   DeltaList(const Change& change, PackWriter& packs) : change_(change), packs_(packs) {}

@@ -12,21 +12,24 @@
 namespace sprout::ops::deltas {
 namespace {
 
-constexpr size_t kBatchSize = 4'000'000;  // leaves room for four times as many bytes of bases
+constexpr size_t kBatchSize = 4'000'000;       // leaves room for four times as many bytes of bases
+constexpr size_t kQuickBatchSize = 1'000'000;  // stays in the processor's cache with its bases
 constexpr size_t kHeldTwins = 16'000'000;
 
 struct Settings {
   int level;  // zstd's
   CopySearch search;
-  // The bytes of the old release that are searched for bases: these, and so many more for each byte of the targets.
-  uint64_t least_read;
-  uint64_t read_factor;
+  Sampling sampling;
+  size_t batch_size = kBatchSize;
 };
 
-Settings settings_for(Effort effort) {
-  if (effort == Effort::fast) return {3, {.stride = 16, .tries = 2}, 8'000'000, 2};
-  if (effort == Effort::max) return {22, {.stride = 1, .tries = 256}, 1'000'000'000, 256};
-  return {19, {.stride = 2, .tries = 16}, 32'000'000, 16};
+Settings settings_for(Effort effort, uint64_t target_size) {
+  if (effort == Effort::fast) {
+    return {
+        3, {.stride = 32, .tries = 2}, {8'000'000 + 2 * target_size, 4'000'000 + target_size / 4, 8}, kQuickBatchSize};
+  }
+  if (effort == Effort::max) return {22, {.stride = 1, .tries = 256}, {1'000'000'000 + 256 * target_size}};
+  return {19, {.stride = 2, .tries = 16}, {32'000'000 + 16 * target_size}};
 }
 
 using Keep = std::function<void(MadeDelta)>;
@@ -71,7 +74,7 @@ void add_plain(const Change& change, const Settings& settings, const SampleIndex
   uint64_t size = 0;
   for (const PieceNumber target : targets) size += change.fresh().pieces[target].size();
   Progress progress("Making deltas", size);
-  const auto batches = cut_into_batches(change.fresh(), targets, kBatchSize);
+  const auto batches = cut_into_batches(change.fresh(), targets, settings.batch_size);
   const auto make = [&](size_t i) {
     const Batch batch = match_batch(change, batches[i], index, settings.search);
     std::vector<size_t> all(batches[i].size());
@@ -85,10 +88,10 @@ void add_plain(const Change& change, const Settings& settings, const SampleIndex
   });
 }
 
-void make_deltas(const Change& change, const Settings& settings, Transforms transforms, DeltaList& list,
-                 const Keep& keep_plain) {
+void make_deltas(const Change& change, Effort effort, Transforms transforms, DeltaList& list, const Keep& keep_plain) {
   if (change.targets().empty()) return;
-  const SampleIndex index(change, settings.least_read + settings.read_factor * change.target_size());
+  const Settings settings = settings_for(effort, change.target_size());
+  const SampleIndex index(change, settings.sampling);
   const auto keep_rebuild = [&](const MadeDelta& delta) { list.add(delta); };
   const std::vector<PieceNumber> rest = add_rebuilds(change, settings, index, transforms, keep_rebuild, keep_plain);
   if (transforms.empty()) return add_plain(change, settings, index, rest, keep_plain);
@@ -104,21 +107,19 @@ void make_deltas(const Change& change, const Settings& settings, Transforms tran
 
 PatchRef make_patch(const PatchSide& old, const PatchSide& fresh, Effort effort, PackWriter& packs,
                     Transforms transforms) {
-  const Settings settings = settings_for(effort);
-
   const Change pages(old.pages, fresh.pages);
   DeltaList page_deltas(pages, packs);
-  make_deltas(pages, settings, {}, page_deltas, [&](const MadeDelta& delta) { page_deltas.add(delta); });
+  make_deltas(pages, effort, {}, page_deltas, [&](const MadeDelta& delta) { page_deltas.add(delta); });
 
   const Change files(old.files, fresh.files);
   DeltaList chunk_deltas(files, packs);
   GainlessRuns runs(files, [&](const MadeDelta& delta) { chunk_deltas.add(delta); });
-  make_deltas(files, settings, effort == Effort::fast ? Transforms() : transforms, chunk_deltas,
+  make_deltas(files, effort, effort == Effort::fast ? Transforms() : transforms, chunk_deltas,
               [&](MadeDelta delta) { runs.add(std::move(delta)); });
   runs.finish();
 
   // A table names its deltas' packs, so it lies in a later one.
-  packs.flush();
+  packs.close_pack();
   page_deltas.add_tables();
   chunk_deltas.add_tables();
   packs.flush();

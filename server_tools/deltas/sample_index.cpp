@@ -8,7 +8,6 @@
 namespace sprout::ops::deltas {
 namespace {
 
-constexpr int kMinSpacingBits = 6;
 constexpr uint64_t kMaxSamples = 1 << 21;  // of the dropped pieces, and again of the kept ones
 constexpr size_t kBatchSize = 1'000'000;
 constexpr uint64_t kMixer = 0x9e3779b97f4a7c15U;
@@ -30,6 +29,7 @@ void each_sample(ByteView bytes, int spacing_bits, const Visit& visit) {
   const uint64_t limit = UINT64_MAX >> spacing_bits;
   uint64_t hash = 0;
   uint64_t last = 0;
+#pragma GCC unroll 8
   for (const char byte : bytes) {
     hash = (hash << 2) + table[static_cast<uint8_t>(byte)];
     if (hash <= limit && hash != last) [[unlikely]] {
@@ -42,9 +42,7 @@ void each_sample(ByteView bytes, int spacing_bits, const Visit& visit) {
 uint32_t check_of(uint64_t sample) { return static_cast<uint32_t>(sample) | 1; }
 size_t slot_of(uint64_t sample, size_t slots) { return static_cast<size_t>(sample >> 32) & (slots - 1); }
 
-int spacing_bits_for(uint64_t bytes) {
-  return std::max(kMinSpacingBits, static_cast<int>(std::bit_width(bytes / kMaxSamples)));
-}
+int spacing_bits_for(uint64_t bytes) { return static_cast<int>(std::bit_width(bytes / kMaxSamples)); }
 
 struct Selection {
   std::vector<PieceNumber> pieces;
@@ -56,19 +54,29 @@ struct Selection {
   }
 };
 
+// Why new bytes may resemble an old piece, from the best reason. Compressed art seldom resembles other art.
+enum class Promise : uint8_t { dropped, compresses, none };
+
+Promise promise_of(const Change& change, PieceNumber piece) {
+  if (change.is_dropped(piece)) return Promise::dropped;
+  const LocatedChunk& located = change.old().pieces[piece].located;
+  return located.location.wire_size < located.chunk.size / 4 * 3 ? Promise::compresses : Promise::none;
+}
+
 // The dropped pieces and the kept ones that are worth reading.
-std::array<Selection, 2> select(const Change& change, uint64_t budget) {
+std::array<Selection, 2> select(const Change& change, const Sampling& sampling) {
   const Content& old = change.old();
   std::array<Selection, 2> chosen;
   std::vector<bool> taken(old.pieces.size());
   const auto take = [&](PieceNumber piece) {
-    if (taken[piece] || chosen[0].size + chosen[1].size >= budget) return;
+    if (taken[piece] || chosen[0].size + chosen[1].size >= sampling.budget) return;
+    if (!change.is_dropped(piece) && chosen[1].size >= sampling.kept_budget) return;
     taken[piece] = true;
     chosen[change.is_dropped(piece) ? 0 : 1].add(old, piece);
   };
-  for (const bool dropped_only : {true, false}) {
+  for (const Promise least : {Promise::dropped, Promise::compresses, Promise::none}) {
     const auto consider = [&](PieceNumber piece) {
-      if (!dropped_only || change.is_dropped(piece)) take(piece);
+      if (promise_of(change, piece) <= least) take(piece);
     };
     for (const PieceNumber target : change.targets()) std::ranges::for_each(change.predecessors(target), consider);
     for (PieceNumber piece = 0; piece < old.pieces.size(); ++piece) consider(piece);
@@ -85,9 +93,9 @@ std::array<Selection, 2> select(const Change& change, uint64_t budget) {
 
 }  // namespace
 
-SampleIndex::SampleIndex(const Change& change, uint64_t budget) {
-  const auto [dropped, kept] = select(change, budget);
-  spacing_bits_ = spacing_bits_for(dropped.size);
+SampleIndex::SampleIndex(const Change& change, const Sampling& sampling) {
+  const auto [dropped, kept] = select(change, sampling);
+  spacing_bits_ = std::max(sampling.spacing_bits, spacing_bits_for(dropped.size));
   const int kept_spacing_bits = std::max(spacing_bits_, spacing_bits_for(kept.size));
   slots_.resize(std::bit_ceil(2 * ((dropped.size >> spacing_bits_) + (kept.size >> kept_spacing_bits))));
   add(change.old(), dropped.pieces, spacing_bits_);

@@ -12,23 +12,24 @@ namespace {
 class Player {
  public:
   Player(const Content& old, const Content& fresh, std::span<const LocatedChunk> tables, bool rebuilds = false)
-      : fresh_(fresh), rebuilds_(rebuilds), by_file_(fresh.files.size()) {
-    for (const Piece& piece : old.pieces) held_.insert(short_hash(piece.hash()));
+      : old_(old), fresh_(fresh), rebuilds_(rebuilds), by_file_(fresh.files.size()) {
     for (const LocatedChunk& table : tables) {
       catalog_.add(decode_delta_table(fresh.read_chunks({&table, 1})));
       table_size_ += table.location.wire_size;
     }
     for (const Piece& piece : fresh.pieces) {
-      if (!holds(short_hash(piece.hash()))) new_pieces_.try_emplace(short_hash(piece.hash()), &piece);
+      if (holds(short_hash(piece.hash()))) continue;
+      lacking_.push_back(&piece);
+      new_pieces_.try_emplace(short_hash(piece.hash()), &piece);
     }
   }
 
   // Gets the missing chunks of the audiences that `wanted` accepts, and returns what this takes.
   downloader::Sources take(const std::function<bool(const Audience&)>& wanted) {
     std::vector<LocatedChunk> missing;
-    for (const Piece& piece : fresh_.pieces) {
-      if (!holds(short_hash(piece.hash())) && wanted(fresh_.audiences[piece.audience]))
-        missing.push_back(piece.located);
+    for (const Piece* piece : lacking_) {
+      if (!holds(short_hash(piece->hash())) && wanted(fresh_.audiences[piece->audience]))
+        missing.push_back(piece->located);
     }
     const auto usable = [&](const Delta& delta) {
       return (rebuilds_ || !delta.is_rebuild()) &&
@@ -45,14 +46,14 @@ class Player {
   const std::vector<uint64_t>& by_file() const { return by_file_; }
 
  private:
-  bool holds(ShortHash chunk) const { return held_.contains(chunk); }
+  bool holds(ShortHash chunk) const { return old_.holds(chunk) || received_.contains(chunk); }
 
   // Shares `size` out by what each chunk would cost alone.
   void receive(const std::vector<ShortHash>& chunks, uint64_t size) {
     std::vector<const Piece*> pieces;
     uint64_t weight = 0;
     for (const ShortHash chunk : chunks) {
-      held_.insert(chunk);
+      received_.insert(chunk);
       const auto found = new_pieces_.find(chunk);
       if (found == new_pieces_.end()) continue;
       pieces.push_back(found->second);
@@ -67,9 +68,11 @@ class Player {
     }
   }
 
+  const Content& old_;
   const Content& fresh_;
   bool rebuilds_;
-  std::unordered_set<ShortHash> held_;
+  std::vector<const Piece*> lacking_;  // before the update
+  std::unordered_set<ShortHash> received_;
   std::unordered_map<ShortHash, const Piece*> new_pieces_;
   downloader::DeltaCatalog catalog_;
   uint64_t table_size_ = 0;

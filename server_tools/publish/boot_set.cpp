@@ -1,7 +1,6 @@
 #include "server_tools/publish/boot_set.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace sprout::ops {
 namespace {
@@ -83,7 +82,7 @@ class BootFiller {
     }
     if (paged_) load_pages(piece);
     spent_ += size + kStagedItemSize;
-    taken_.insert(offer.chunks.begin(), offer.chunks.end());
+    for (const Chunk* chunk : offer.chunks) taken_.insert(chunk);
     if (piece.range == kWholeFile) whole_.emplace(piece.entry, piece.level);
     chosen_.push_back({piece, size});
   }
@@ -100,7 +99,7 @@ class BootFiller {
   bool paged_;
   uint64_t spent_;
   uint64_t turned_down_ = 0;
-  std::unordered_set<const Chunk*> taken_;
+  ChunkSet taken_;
   std::set<std::pair<size_t, size_t>> whole_;  // entries and levels
   std::vector<BootPiece> chosen_;
 };

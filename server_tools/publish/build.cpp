@@ -18,9 +18,8 @@ std::optional<size_t> Build::find(std::string_view path) const {
 std::string Build::path_of(size_t entry) const { return join(root, entries[entry].path); }
 
 void Build::check_unchanged(size_t entry) const {
-  const os::FileInfo& before = sources[entry].info;
   const auto now = os::info_of_target(path_of(entry));
-  if (!now || now->size != before.size || now->modified != before.modified || now->id != before.id) fail_changed(entry);
+  if (!now || Stamp::of(*now) != sources[entry].info) fail_changed(entry);
 }
 
 void Build::fail_changed(size_t entry) const {

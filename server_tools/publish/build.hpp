@@ -6,9 +6,19 @@
 
 namespace sprout::ops {
 
+// By which a file is seen to have changed.
+struct Stamp {
+  uint64_t size = 0;
+  int64_t modified = 0;
+  uint64_t id = 0;
+
+  static Stamp of(const os::FileInfo& info) { return {info.size, info.modified, info.id}; }
+  bool operator==(const Stamp&) const = default;
+};
+
 // What the publisher knows of an entry, besides what the manifest will say. It points into the Config.
 struct Source {
-  os::FileInfo info;               // when it was scanned
+  Stamp info;                      // when it was scanned
   const Rule* stand_in = nullptr;  // the rule that gives it a ladder
   size_t stand_in_depth = 0;       // how many of the path's names that rule's pattern spelled out
   const Rule* group = nullptr;

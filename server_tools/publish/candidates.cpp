@@ -79,7 +79,9 @@ Detail detail_for(const Build& build, const Piece& piece) {
 }
 
 // Ties go just ahead of the first piece that has them, so that the budget does not run out between the two.
-std::vector<Piece> with_ties(const Build& build, const std::vector<Piece>& pieces) {
+std::vector<Piece> with_ties(const Build& build, std::vector<Piece> pieces) {
+  if (std::ranges::none_of(build.entries, [](const EntryDraft& entry) { return entry.needs || entry.group; }))
+    return pieces;
   std::map<Detail, TiedEntries> walks;
   std::vector<Piece> all;
   for (const Piece& piece : pieces) {
@@ -114,7 +116,7 @@ TracedPieces traced_pieces(const Build& build, const TracedUse& traced) {
     if (is_detail(piece) && (size += size_of(build, piece)) <= kLargestStage) sorted.later_detail.push_back(piece);
   }
   std::erase_if(pieces, is_detail);
-  sorted.needed = in_rounds(build, with_ties(build, pieces));
+  sorted.needed = in_rounds(build, with_ties(build, std::move(pieces)));
   return sorted;
 }
 
@@ -145,7 +147,7 @@ std::vector<Piece> boot_candidates(const Build& build, const Config& config, con
   std::ranges::stable_sort(pieces, {}, [&](const Piece& piece) {
     return is_needed(piece.reason) ? Reason::traced : std::get<Reason>(rank(piece));
   });
-  return with_ties(build, pieces);
+  return with_ties(build, std::move(pieces));
 }
 
 }  // namespace sprout::ops

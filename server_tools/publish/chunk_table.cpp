@@ -1,7 +1,8 @@
 #include "server_tools/publish/chunk_table.hpp"
 
-#include <unordered_set>
+#include <array>
 
+#include "core/codec/noise.hpp"
 #include "server_tools/publish/batches.hpp"
 #include "server_tools/repo/merged_reads.hpp"
 #include "server_tools/repo/release_reader.hpp"
@@ -11,7 +12,20 @@ namespace {
 
 constexpr uint64_t kMaxDictionaryFile = 32'000;
 
+Bytes read_place(const Chunk& chunk, BuildReader& files) {
+  Bytes bytes(chunk.ref.size, '\0');
+  files.read(chunk.place.value(), bytes);
+  return bytes;
+}
+
 }  // namespace
+
+bool ChunkSet::insert(const Chunk* chunk) {
+  if (contains(chunk)) return false;
+  if (chunk->number >= members_.size()) members_.resize(2 * size_t{chunk->number} + 1);
+  members_[chunk->number] = true;
+  return true;
+}
 
 uint64_t decoded_size(const std::vector<Chunk*>& chunks) {
   uint64_t size = 0;
@@ -19,18 +33,35 @@ uint64_t decoded_size(const std::vector<Chunk*>& chunks) {
   return size;
 }
 
+int ChunkTable::level() const {
+  // The second is the first that weighs each choice, and takes matches of three bytes.
+  constexpr std::array kLevels = {3, 14, 19};
+  return kLevels.at(static_cast<size_t>(effort_));
+}
+
+std::optional<uint32_t> ChunkTable::number_of(const Hash& hash) const {
+  return numbers_.find(hash.head(), [&](uint32_t number) { return chunks_[number].ref.hash == hash; });
+}
+
+Chunk& ChunkTable::find_or_add(const ChunkRef& ref) {
+  const auto next = static_cast<uint32_t>(chunks_.size());
+  const uint32_t found =
+      numbers_.add(ref.hash.head(), next, [&](uint32_t number) { return chunks_[number].ref.hash == ref.hash; });
+  return found == next ? chunks_.emplace_back(Chunk{ref, next}) : chunks_[found];
+}
+
 void ChunkTable::add(const ChunkRef& ref, const FilePlace& place) {
-  chunks_.try_emplace(ref.hash, Chunk{.ref = ref, .place = place});
+  if (Chunk& chunk = find_or_add(ref); !chunk.place) chunk.place = place;
 }
 
 Chunk& ChunkTable::add_made(const ChunkRef& ref, ByteView wire) {
-  Chunk& chunk = chunks_.try_emplace(ref.hash, Chunk{ref}).first->second;
+  Chunk& chunk = find_or_add(ref);
   if (chunk.wire_size == 0) spool(chunk, wire);
   return chunk;
 }
 
 Chunk& ChunkTable::add_stored(const LocatedChunk& located) {
-  Chunk& chunk = chunks_.try_emplace(located.chunk.hash, Chunk{located.chunk}).first->second;
+  Chunk& chunk = find_or_add(located.chunk);
   if (!chunk.location) {
     chunk.location = located.location;
     chunk.wire_size = located.location.wire_size;
@@ -39,8 +70,13 @@ Chunk& ChunkTable::add_stored(const LocatedChunk& located) {
 }
 
 Chunk* ChunkTable::find(const Hash& hash) {
-  const auto found = chunks_.find(hash);
-  return found != chunks_.end() ? &found->second : nullptr;
+  const std::optional<uint32_t> number = number_of(hash);
+  return number ? &chunks_[*number] : nullptr;
+}
+
+const Chunk* ChunkTable::find(const Hash& hash) const {
+  const std::optional<uint32_t> number = number_of(hash);
+  return number ? &chunks_[*number] : nullptr;
 }
 
 std::vector<Chunk*> ChunkTable::chunks_of(size_t entry, size_t level, Range range) {
@@ -63,7 +99,7 @@ void ChunkTable::add_dictionary(Chunk& chunk) {
   if (std::ranges::count(dictionaries_, &chunk) > 0) return;
   const Bytes bytes = read(chunk);
   decoding_.emplace_back(bytes);
-  encoding_.emplace(bytes, level_);
+  encoding_.emplace(bytes, level());
   dictionaries_.push_back(&chunk);
 }
 
@@ -72,10 +108,10 @@ bool ChunkTable::takes_dictionary(const Chunk& chunk) const {
 }
 
 Bytes ChunkTable::read(const Chunk& chunk) const {
-  std::optional<os::File> open;
-  if (chunk.place) return read_place(chunk, open);
+  BuildReader files(build_);
+  if (chunk.place) return read_place(chunk, files);
   return decode_checked({chunk.ref, chunk.location.value_or(Location())},
-                        chunk.spooled ? make_wire(chunk, open) : read_wire(repo_, chunk.location.value()), decoding_);
+                        chunk.spooled ? make_wire(chunk, files) : read_wire(repo_, chunk.location.value()), decoding_);
 }
 
 void ChunkTable::each_wire(const std::vector<Chunk*>& chunks,
@@ -89,8 +125,8 @@ void ChunkTable::each_wire(const std::vector<Chunk*>& chunks,
 }
 
 void ChunkTable::measure(std::vector<Chunk*> chunks) {
-  std::unordered_set<const Chunk*> seen;
-  std::erase_if(chunks, [&](const Chunk* chunk) { return chunk->wire_size > 0 || !seen.insert(chunk).second; });
+  ChunkSet seen;
+  std::erase_if(chunks, [&](const Chunk* chunk) { return chunk->wire_size > 0 || !seen.insert(chunk); });
   Progress progress("Compressing for the boot set", decoded_size(chunks));
   each_wire(chunks, [&](Chunk& chunk, ByteView wire) {
     spool(chunk, wire);
@@ -98,54 +134,48 @@ void ChunkTable::measure(std::vector<Chunk*> chunks) {
   });
 }
 
-Bytes ChunkTable::read_place(const Chunk& chunk, std::optional<os::File>& open) const {
-  const FilePlace& place = chunk.place.value();
-  if (const std::string path = build_.path_of(place.entry); !open || open->path() != path) {
-    open = os::File::open_if_exists(path);
-  }
-  Bytes bytes(chunk.ref.size, '\0');
-  if (!open || open->read_at(place.offset, bytes) != bytes.size() || checksum(bytes) != place.checksum) {
-    build_.fail_changed(place.entry);
-  }
-  return bytes;
-}
-
 std::vector<Bytes> ChunkTable::wires_of(std::span<Chunk* const> chunks) const {
-  std::optional<os::File> open;
+  const bool is_remote = !repo_.folder();
+  BuildReader files(build_);
   std::vector<Bytes> wires(chunks.size());
   std::vector<size_t> stored;
   std::vector<Location> locations;
   for (size_t i = 0; i < chunks.size(); ++i) {
     const Chunk& chunk = *chunks[i];
     // Compressing again spares a download, unless the repo's copy was made another way.
-    if (!chunk.location || (chunk.place && !repo_.folder())) wires[i] = make_wire(chunk, open);
+    if (!chunk.location || (chunk.place && is_remote)) wires[i] = make_wire(chunk, files);
     if (!chunk.location || wires[i].size() == chunk.location->wire_size) continue;
     stored.push_back(i);
     locations.push_back(*chunk.location);
   }
-  std::vector<Bytes> read = read_wires(repo_, locations);
-  for (size_t k = 0; k < stored.size(); ++k) {
-    decode_checked({chunks[stored[k]]->ref, locations[k]}, read[k], decoding_);  // so that damage does not spread
-    wires[stored[k]] = std::move(read[k]);
-  }
+  visit_wires(repo_, locations, [&](size_t k, ByteView wire) {
+    check_stored(*chunks[stored[k]], wire);
+    wires[stored[k]] = wire;
+  });
   return wires;
 }
 
-Bytes ChunkTable::make_wire(const Chunk& chunk, std::optional<os::File>& open) const {
-  if (chunk.spooled) {
-    Bytes wire(chunk.wire_size, '\0');
-    spool_.value().read_at(*chunk.spooled, wire);
-    return wire;
+// So that damage does not spread. The checksum of the build's copy shows that sooner than the hash does.
+void ChunkTable::check_stored(const Chunk& chunk, ByteView wire) const {
+  if (chunk.place) {
+    thread_local Bytes buffer(kMaxChunkSize, '\0');
+    const std::span<char> bytes(buffer.data(), chunk.ref.size);
+    if (decode_chunk(wire, bytes, decoding_) && checksum({bytes.data(), bytes.size()}) == chunk.place->checksum) return;
   }
-  return encode_chunk(read_place(chunk, open), level_, takes_dictionary(chunk) ? dictionary() : nullptr);
+  decode_checked({chunk.ref, chunk.location.value()}, wire, decoding_);
+}
+
+Bytes ChunkTable::make_wire(const Chunk& chunk, BuildReader& files) const {
+  if (chunk.spooled) return spool_.read(*chunk.spooled, chunk.wire_size);
+  Bytes bytes = read_place(chunk, files);
+  const bool was_raw = chunk.wire_size == chunk.ref.size;
+  if (was_raw || (effort_ == Effort::fast && looks_like_noise(bytes))) return bytes;
+  return encode_chunk(bytes, level(), takes_dictionary(chunk) ? dictionary() : nullptr);
 }
 
 void ChunkTable::spool(Chunk& chunk, ByteView wire) {
-  if (!spool_) spool_ = os::File::temporary(repo_.scratch_folder());
-  spool_->write_at(spool_size_, wire);
-  chunk.spooled = spool_size_;
+  chunk.spooled = spool_.add(wire);
   chunk.wire_size = static_cast<uint32_t>(wire.size());
-  spool_size_ += wire.size();
 }
 
 }  // namespace sprout::ops

@@ -1,27 +1,36 @@
 #pragma once
 
+#include <deque>
 #include <unordered_map>
 
 #include "core/progress.hpp"
-#include "server_tools/publish/build.hpp"
+#include "server_tools/publish/build_reader.hpp"
+#include "server_tools/publish/effort.hpp"
+#include "server_tools/publish/hash_index.hpp"
+#include "server_tools/publish/spool.hpp"
 #include "server_tools/repo/pack_writer.hpp"
 
 namespace sprout::ops {
 
-// Where a chunk's bytes were first seen in the build.
-struct FilePlace {
-  size_t entry = 0;
-  uint64_t offset = 0;
-  uint64_t checksum = 0;  // by which a second read is seen to differ
-};
-
 // One distinct chunk of the new release.
 struct Chunk {
   ChunkRef ref;
-  uint32_t wire_size = 0;  // zero until it is known
-  std::optional<FilePlace> place;
-  std::optional<uint64_t> spooled;   // where its wire bytes wait in the temporary file
+  uint32_t number = 0;               // in its table
+  uint32_t wire_size = 0;            // zero until it is known
   std::optional<Location> location;  // where the repo has it
+  std::optional<FilePlace> place;
+  std::optional<uint64_t> spooled;  // where its wire bytes wait
+};
+
+// Some chunks of one table.
+class ChunkSet {
+ public:
+  bool contains(const Chunk* chunk) const { return chunk->number < members_.size() && members_[chunk->number]; }
+  // Returns whether it is new.
+  bool insert(const Chunk* chunk);
+
+ private:
+  std::vector<bool> members_;
 };
 
 uint64_t decoded_size(const std::vector<Chunk*>& chunks);
@@ -30,7 +39,8 @@ uint64_t decoded_size(const std::vector<Chunk*>& chunks);
 // A Chunk never moves. Const calls are thread-safe.
 class ChunkTable {
  public:
-  ChunkTable(const Build& build, Repo& repo, int level) : build_(build), repo_(repo), level_(level) {}
+  ChunkTable(const Build& build, Repo& repo, Effort effort)
+      : build_(build), repo_(repo), effort_(effort), spool_(repo) {}
 
   void add(const ChunkRef& ref, const FilePlace& place);
   // A chunk that is in no file of the build, such as a stand-in's.
@@ -38,17 +48,21 @@ class ChunkTable {
   // A chunk that the repo has. It keeps the first location that it is given.
   Chunk& add_stored(const LocatedChunk& located);
   Chunk* find(const Hash& hash);
-  Chunk& at(const Hash& hash) { return chunks_.at(hash); }
+  const Chunk* find(const Hash& hash) const;
+  Chunk& at(const Hash& hash) { return chunks_[number_of(hash).value()]; }
   // The chunks of a level that overlap `range`.
   std::vector<Chunk*> chunks_of(size_t entry, size_t level, Range range = kWholeFile);
-  const std::unordered_map<Hash, Chunk>& all() const { return chunks_; }
+  const std::deque<Chunk>& all() const { return chunks_; }
+  const Build& build() const { return build_; }
 
   // Lists a dictionary for the layout. The last one listed is what small files are compressed with.
   void add_dictionary(Chunk& chunk);
   const std::vector<Chunk*>& dictionaries() const { return dictionaries_; }
   const EncodingDictionary* dictionary() const { return encoding_ ? &*encoding_ : nullptr; }
   bool takes_dictionary(const Chunk& chunk) const;
-  int level() const { return level_; }
+  Effort effort() const { return effort_; }
+  // zstd's, for that effort.
+  int level() const;
 
   Bytes read(const Chunk& chunk) const;
   // Visits the chunks' wire bytes in order, making them on all cores.
@@ -57,21 +71,23 @@ class ChunkTable {
   void measure(std::vector<Chunk*> chunks);
 
  private:
-  Bytes read_place(const Chunk& chunk, std::optional<os::File>& open) const;
+  std::optional<uint32_t> number_of(const Hash& hash) const;
+  Chunk& find_or_add(const ChunkRef& ref);
+  void check_stored(const Chunk& chunk, ByteView wire) const;
   std::vector<Bytes> wires_of(std::span<Chunk* const> chunks) const;
-  Bytes make_wire(const Chunk& chunk, std::optional<os::File>& open) const;
+  Bytes make_wire(const Chunk& chunk, BuildReader& files) const;
   void spool(Chunk& chunk, ByteView wire);
 
   const Build& build_;
   Repo& repo_;
-  int level_;
-  std::unordered_map<Hash, Chunk> chunks_;
+  Effort effort_;
+  std::deque<Chunk> chunks_;
+  HashIndex numbers_;
   std::unordered_map<const LevelDraft*, std::vector<uint64_t>> ends_;  // of each chunk, in levels read by range
   std::vector<Chunk*> dictionaries_;
   std::vector<DecodingDictionary> decoding_;
   std::optional<EncodingDictionary> encoding_;
-  std::optional<os::File> spool_;
-  uint64_t spool_size_ = 0;
+  Spool spool_;
 };
 
 }  // namespace sprout::ops

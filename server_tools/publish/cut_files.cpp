@@ -5,7 +5,7 @@
 
 #include "core/codec/chunker.hpp"
 #include "core/codec/fixed_cuts.hpp"
-#include "core/crypto/sha256.hpp"
+#include "core/crypto/sha256_each.hpp"
 #include "core/progress.hpp"
 #include "server_tools/publish/batches.hpp"
 #include "server_tools/publish/programs.hpp"
@@ -26,52 +26,95 @@ struct Section {
 
 struct Cut {
   ChunkRef chunk;
-  uint64_t offset = 0;
-  uint64_t checksum = 0;
+  FilePlace place;
+};
+
+// Hashes chunks a buffer at a time, from one file or many, as several together take less time than each alone.
+class CutList {
+ public:
+  // To read into. It stays as it is until the next call.
+  std::span<char> room(size_t size) {
+    thread_local Bytes buffer(kReadSize + kLargestChunk, '\0');
+    if (used_ + size > buffer.size()) hash_waiting();
+    return std::span(buffer).subspan(std::exchange(used_, used_ + size), size);
+  }
+
+  // `chunk` lies in the latest room.
+  void add(size_t entry, uint64_t offset, ByteView chunk) {
+    cuts_.push_back({{{}, static_cast<uint32_t>(chunk.size())}, {entry, offset, checksum(chunk)}});
+    waiting_.push_back(chunk);
+  }
+
+  std::vector<Cut> finish() {
+    hash_waiting();
+    return std::move(cuts_);
+  }
+
+ private:
+  void hash_waiting() {
+    size_t next = cuts_.size() - waiting_.size();
+    for (const Hash& hash : sha256_each(waiting_)) cuts_[next++].chunk.hash = hash;
+    waiting_.clear();
+    used_ = 0;
+  }
+
+  std::vector<Cut> cuts_;
+  std::vector<ByteView> waiting_;
+  size_t used_ = 0;
 };
 
 class FileCutter {
  public:
   FileCutter(Build& build, ChunkTable& table, const SigningKey& key) : build_(build), table_(table), key_(key) {}
 
-  // The chunks that start in `section`, if one starts where it does.
-  std::vector<Cut> cut(const Section& section) const {
-    thread_local Bytes buffer(kReadSize + kLargestChunk, '\0');
-    const os::File file(build_.path_of(section.entry), os::Open::read);
-    const uint64_t file_size = build_.sources[section.entry].info.size;
-    std::vector<Cut> cuts;
-    const std::shared_ptr<const FixedCuts> fixed = fixed_cuts(section.entry, file, file_size);
-    for (uint64_t offset = section.range.begin; offset < section.range.end;) {
-      const uint64_t stop = std::min(section.range.end, offset + kReadSize);
-      const auto size = static_cast<size_t>(std::min(file_size, stop + kLargestChunk) - offset);
-      if (file.read_at(offset, std::span(buffer).first(size)) != size) build_.fail_changed(section.entry);
-      ByteView rest(buffer.data(), size);
-      if (offset == 0) inspect_head(section.entry, rest);
-      while (offset < stop) {
-        const ByteView chunk = rest.substr(0, fixed->chunk_size_at(offset, rest));
-        cuts.push_back({{sha256(chunk), static_cast<uint32_t>(chunk.size())}, offset, checksum(chunk)});
-        rest.remove_prefix(chunk.size());
-        offset += chunk.size();
-      }
-    }
-    return cuts;
+  // The chunks that start in each section, if one starts where it does.
+  std::vector<Cut> cut(std::span<const Section> sections) const {
+    CutList cuts;
+    for (const Section& section : sections) cut(section, cuts);
+    return cuts.finish();
   }
 
-  // Takes a file's sections in order.
-  void join(const Section& section, const std::vector<Cut>& cuts) {
+  // Takes a file's sections in order. Each takes its own cuts off the front.
+  void join(const Section& section, std::span<const Cut>& cuts) {
+    const auto starts_before = [&](uint64_t offset) {
+      return !cuts.empty() && cuts.front().place.entry == section.entry && cuts.front().place.offset < offset;
+    };
     if (section.range.begin == 0) reached_ = 0;
-    for (auto next = cuts.begin(); reached_ < section.range.end;) {
-      while (next != cuts.end() && next->offset < reached_) ++next;
-      const bool in_step = next != cuts.end() && next->offset == reached_;
-      append(section.entry, in_step ? *next : cut({section.entry, {reached_, reached_ + 1}}).front());
+    while (true) {
+      while (starts_before(std::min(reached_, section.range.end))) cuts = cuts.subspan(1);
+      if (reached_ >= section.range.end) break;
+      const Section again{section.entry, {reached_, reached_ + 1}};
+      append(starts_before(again.range.end) ? cuts.front() : cut({&again, 1}).front());
     }
     const std::scoped_lock lock(mutex_);
     if (section.range.end == build_.sources[section.entry].info.size) fixed_.erase(section.entry);
   }
 
  private:
-  // An archive's directory is read once, however many sections it has.
-  std::shared_ptr<const FixedCuts> fixed_cuts(size_t entry, const os::File& file, uint64_t file_size) const {
+  void cut(const Section& section, CutList& cuts) const {
+    const os::File file(build_.path_of(section.entry), os::Open::read);
+    const uint64_t file_size = build_.sources[section.entry].info.size;
+    std::shared_ptr<const FixedCuts> fixed;
+    for (uint64_t offset = section.range.begin; offset < section.range.end;) {
+      const uint64_t stop = std::min(section.range.end, offset + kReadSize);
+      const std::span<char> room = cuts.room(static_cast<size_t>(std::min(file_size, stop + kLargestChunk) - offset));
+      if (file.read_at(offset, room) != room.size()) build_.fail_changed(section.entry);
+      ByteView rest(room.data(), room.size());
+      if (offset == 0) inspect_head(section.entry, rest);
+      if (!fixed) fixed = fixed_cuts(section.entry, file, rest);
+      while (offset < stop) {
+        const ByteView chunk = rest.substr(0, fixed->chunk_size_at(offset, rest));
+        cuts.add(section.entry, offset, chunk);
+        rest.remove_prefix(chunk.size());
+        offset += chunk.size();
+      }
+    }
+  }
+
+  // An archive's directory is read once, however many sections it has. `at_hand` is some of the file, or all.
+  std::shared_ptr<const FixedCuts> fixed_cuts(size_t entry, const os::File& file, ByteView at_hand) const {
+    const uint64_t file_size = build_.sources[entry].info.size;
+    if (file_size == at_hand.size()) return std::make_shared<const FixedCuts>(at_hand);
     if (file_size <= kSectionSize) return std::make_shared<const FixedCuts>(file, file_size);
     const std::scoped_lock lock(mutex_);
     std::shared_ptr<const FixedCuts>& cuts = fixed_[entry];
@@ -87,9 +130,9 @@ class FileCutter {
     }
   }
 
-  void append(size_t entry, const Cut& cut) {
-    build_.entries[entry].levels[0].chunks.push_back(cut.chunk);
-    table_.add(cut.chunk, {entry, cut.offset, cut.checksum});
+  void append(const Cut& cut) {
+    build_.entries[cut.place.entry].levels[0].chunks.push_back(cut.chunk);
+    table_.add(cut.chunk, cut.place);
     reached_ += cut.chunk.size;
   }
 
@@ -118,16 +161,15 @@ void cut_files(Build& build, ChunkTable& table, const SigningKey& key) {
   FileCutter cutter(build, table, key);
   pipeline_in_batches(
       sections, [](const Section& section) { return section.range.size(); },
-      [&](std::span<const Section> batch) {
-        std::vector<std::vector<Cut>> cuts;
-        for (const Section& section : batch) cuts.push_back(cutter.cut(section));
-        return cuts;
-      },
-      [&](std::span<const Section> batch, const std::vector<std::vector<Cut>>& cuts) {
-        for (size_t i = 0; i < batch.size(); ++i) {
-          cutter.join(batch[i], cuts[i]);
-          progress.advance(batch[i].range.size());
+      [&](std::span<const Section> batch) { return cutter.cut(batch); },
+      [&](std::span<const Section> batch, const std::vector<Cut>& cuts) {
+        std::span<const Cut> rest = cuts;
+        uint64_t size = 0;
+        for (const Section& section : batch) {
+          cutter.join(section, rest);
+          size += section.range.size();
         }
+        progress.advance(size);
       });
 }
 

@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t kMaxDictionaries = 4;  // every player downloads them all
 constexpr uint64_t kSampleSize = 4'000'000;
+constexpr uint64_t kQuickSampleSize = 1'600'000;  // still enough for a dictionary of the full size
 constexpr size_t kMaxSamples = 8'000;
 constexpr size_t kMinSamples = 32;
 constexpr size_t kHoldOutEvery = 5;
@@ -20,7 +21,7 @@ constexpr int kTrialLevel = 3;
 
 std::vector<const Chunk*> new_small_chunks(const ChunkTable& table) {
   std::vector<const Chunk*> chunks;
-  for (const auto& [hash, chunk] : table.all()) {
+  for (const Chunk& chunk : table.all()) {
     if (chunk.wire_size == 0 && table.takes_dictionary(chunk)) chunks.push_back(&chunk);
   }
   return chunks;
@@ -30,8 +31,9 @@ std::vector<const Chunk*> new_small_chunks(const ChunkTable& table) {
 std::vector<Bytes> read_sample(const ChunkTable& table, std::vector<const Chunk*> chunks) {
   const auto limit = chunks.begin() + static_cast<ptrdiff_t>(std::min(chunks.size(), kMaxSamples));
   std::ranges::partial_sort(chunks, limit, {}, [](const Chunk* chunk) -> const Hash& { return chunk->ref.hash; });
+  const uint64_t wanted = table.effort() == Effort::fast ? kQuickSampleSize : kSampleSize;
   size_t count = 0;
-  for (uint64_t size = 0; count < std::min(chunks.size(), kMaxSamples) && size < kSampleSize; ++count) {
+  for (uint64_t size = 0; count < std::min(chunks.size(), kMaxSamples) && size < wanted; ++count) {
     size += chunks[count]->ref.size;
   }
   std::vector<Bytes> sample(count);

@@ -66,7 +66,7 @@ bool History::adopt(ChunkTable& table, std::span<const LocatedChunk> chunks) {
 }
 
 void History::reuse_chunks(ChunkTable& table) {
-  auto missing = std::ranges::count_if(table.all(), [](const auto& each) { return !each.second.location; });
+  auto missing = std::ranges::count_if(table.all(), [](const Chunk& chunk) { return !chunk.location; });
   Progress progress("Comparing with earlier releases", releases_.size(), Progress::Unit::items);
   search([&](const ReleaseReader& reader) {
     reader.each_chunk([&](const LocatedChunk& located) {

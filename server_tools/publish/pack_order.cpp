@@ -1,7 +1,6 @@
 #include "server_tools/publish/pack_order.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace sprout::ops {
 namespace {
@@ -49,10 +48,10 @@ std::vector<Piece> fill_order(const Build& build) {
 
 std::array<Section, 4> plan_sections(const Build& build, std::span<const BootPiece> boot,
                                      const std::optional<TracedUse>& traced, ChunkTable& table) {
-  std::unordered_set<const Chunk*> placed;
+  ChunkSet placed;
   const auto place = [&](Section& section, const std::vector<Chunk*>& chunks) {
     std::ranges::copy_if(chunks, std::back_inserter(section.chunks),
-                         [&](const Chunk* chunk) { return placed.insert(chunk).second; });
+                         [&](const Chunk* chunk) { return placed.insert(chunk); });
   };
   const auto chunks_of = [&](const Piece& piece) { return table.chunks_of(piece.entry, piece.level, piece.range); };
 
@@ -135,7 +134,7 @@ void write_packs(const Build& build, std::span<const BootPiece> boot, const std:
     });
     if (section.repacked) packs.close_pack();
   }
-  packs.flush();
+  packs.close_pack();
   for (const auto& [chunk, slot] : slots) {
     chunk->location = packs.locate(slot);
     chunk->wire_size = slot.wire_size;

@@ -6,7 +6,7 @@
 namespace sprout::ops {
 
 // Writes the chunks that the repo lacks, and repacks others where that saves requests or room, in the order
-// that players fetch them. Afterwards every chunk has a location.
+// that players fetch them. Afterwards every chunk has a location, which is durable once `packs` is flushed.
 void write_packs(const Build& build, std::span<const BootPiece> boot, const std::optional<TracedUse>& traced,
                  const History& history, ChunkTable& table, PackWriter& packs);
 

@@ -7,8 +7,7 @@
 
 namespace sprout::ops {
 
-// A chunk's bytes, if this machine has them without asking the repo. Thread-safe.
-using LocalChunks = std::function<std::optional<Bytes>(const Hash&)>;
+class ChunkTable;
 
 // What making deltas needs. The new release's chunks and trees are in the repo by then, so a ReleaseReader opens it
 // like any other; its documents are not, so no player sees it yet.
@@ -16,8 +15,7 @@ struct PatchJob {
   const Repo& repo;
   const Release& release;
   const Layout& layout;  // all but its patches
-  std::span<const EntryDraft> entries;
-  LocalChunks read_local;
+  const ChunkTable& chunks;
   std::span<const StoredRelease> earlier;  // the releases to make patches from, newest first
   Effort effort = Effort::normal;
   PackWriter& packs;

@@ -26,11 +26,6 @@ constexpr uint64_t kChannelSize = 1'200;   // at most, as it is signed later and
 constexpr uint64_t kLayoutSize = 2'000;    // kept for it before it exists
 constexpr uint64_t kPatchRefSize = 3'000;  // and for each patch in it
 
-int compression_level(Effort effort) {
-  constexpr std::array kLevels = {3, 9, 19};
-  return kLevels.at(static_cast<size_t>(effort));
-}
-
 Release describe_release(const Build& build, const Config& config, const std::string& version, const TreeRoot& root) {
   Release release{config.name, version, config.lookup, root, config.launch};
   release.optional_tags = config.optional_tags;
@@ -75,7 +70,7 @@ class Publisher {
                           notices)),
         history_(repo, options.version, config_.delta_releases * (options.platform.empty() ? 1 : kPlatforms.size()),
                  notices),
-        table_(build_, repo, compression_level(options.effort)),
+        table_(build_, repo, options.effort),
         packs_(repo) {
     if (config_.peers) torrents_.emplace(repo, packs_);
   }
@@ -148,9 +143,9 @@ class Publisher {
                             traced.has_value()};
     std::vector<BootPiece> boot = choose_boot_set(choice, boot_candidates(build_, config_, traced), table_);
     establish_repo_id(repo_);
+    manifest.store(packs_);
     write_packs(build_, boot, traced, history_, table_, packs_);
     const Staging staging = stage_release(choice, boot, traced, table_);
-    manifest.store(packs_);
     staging.index.store(packs_);
     result_.stored.layout = describe_layout(staging);
     result_.boot = {.kept = kept, .budget = choice.budget, .groups = group_by_reason(build_, boot)};
@@ -171,7 +166,7 @@ class Publisher {
       layout.created = std::max(layout.created, each.layout.created + 1);  // this machine's clock may be behind
     }
     for (const Chunk* each : table_.dictionaries()) layout.dictionaries.push_back({each->ref, each->location.value()});
-    for (const auto& [hash, chunk] : table_.all()) layout.full_size += chunk.wire_size;
+    for (const Chunk& chunk : table_.all()) layout.full_size += chunk.wire_size;
     return layout;
   }
 
@@ -196,12 +191,9 @@ class Publisher {
     const std::vector<StoredRelease> bases = patch_bases();
     if (bases.empty()) return;
     StoredRelease& stored = result_.stored;
-    const auto read_local = [&](const Hash& hash) -> std::optional<Bytes> {
-      const Chunk* chunk = table_.find(hash);
-      return chunk != nullptr && (chunk->place || chunk->spooled) ? std::optional(table_.read(*chunk)) : std::nullopt;
-    };
-    stored.layout.patches = options_.make_patches({repo_, stored.release, stored.layout, build_.entries, read_local,
-                                                   bases, options_.effort, packs_, transforms_});
+    packs_.flush();
+    stored.layout.patches = options_.make_patches(
+        {repo_, stored.release, stored.layout, table_, bases, options_.effort, packs_, transforms_});
   }
 
   void state_sizes() {
@@ -220,6 +212,7 @@ class Publisher {
 
   void write_documents() {
     stop_if_strict();
+    packs_.flush();
     parallel_for(build_.entries.size(), [&](size_t i) {
       if (build_.entries[i].kind == os::FileKind::file) build_.check_unchanged(i);
     });

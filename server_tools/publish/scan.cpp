@@ -1,7 +1,7 @@
 #include "server_tools/publish/scan.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <numeric>
 #include <set>
 
 #include "core/config/rules.hpp"
@@ -22,11 +22,23 @@ constexpr const char* kMountSuffix = ".mount";
 
 constexpr size_t kMaxPatternWarnings = 20;
 
-struct Found {
-  EntryDraft entry;
-  Source source;
-  Bytes key;
-};
+// In place, as a second copy of a million entries would be the peak of a publish's memory.
+void sort_by_key(Build& build) {
+  std::vector<Bytes> keys;
+  keys.reserve(build.entries.size());
+  for (const EntryDraft& entry : build.entries) keys.push_back(entry_key(entry.path, build.lookup));
+  std::vector<size_t> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](size_t a, size_t b) { return keys[a] < keys[b]; });
+  for (size_t first = 0; first < order.size(); ++first) {
+    size_t at = first;
+    for (; order[at] != first; at = std::exchange(order[at], at)) {
+      std::swap(build.entries[at], build.entries[order[at]]);
+      std::swap(build.sources[at], build.sources[order[at]]);
+    }
+    order[at] = at;
+  }
+}
 
 // A tree whose own links are kept: the build, or a folder that a followed link leads to.
 struct Origin {
@@ -65,7 +77,10 @@ class Scanner {
     } else {
       for (const std::string& message : unmatched) notices_.warn(message);
     }
-    return collect(root);
+    build_.root = root;
+    build_.lookup = config_.lookup;
+    sort_by_key(build_);
+    return std::move(build_);
   }
 
  private:
@@ -142,9 +157,9 @@ class Scanner {
   bool holds_exception(const Origin& origin, const std::string& path, const Treatment& treatment) {
     if (recordings_.contains(origin.locate(path)) || !is_folder(origin.locate(path))) return false;
     if (rules_.excludes_all_below(path, treatment)) return false;
-    const size_t before = found_.size();
+    const size_t before = build_.entries.size();
     scan_folder(origin, path);
-    return found_.size() > before;
+    return build_.entries.size() > before;
   }
 
   static bool leaves(const Origin& origin, const std::string& path) {
@@ -194,7 +209,8 @@ class Scanner {
 
   void check_limits(const std::string& path, const os::FileInfo& info) {
     if (info.kind == Kind::other) refuse(path, "a pipe, socket or device cannot be shipped; remove or exclude it");
-    if (found_.size() == kMaxFiles) fail(Fault::invalid, "the build passes the limit of {} files; split it", kMaxFiles);
+    if (build_.entries.size() == kMaxFiles)
+      fail(Fault::invalid, "the build passes the limit of {} files; split it", kMaxFiles);
     if (info.kind != Kind::file) return;
     if (info.size > kMaxFileSize) return refuse(path, "passes the limit of {}; split it", format_size(kMaxFileSize));
     bytes_ += info.size;
@@ -207,13 +223,14 @@ class Scanner {
     check_limits(path, info);
     EntryDraft entry{.path = path, .kind = info.kind, .mode = info.mode, .priority = treatment.priority};
     entry.tags = std::move(treatment.tags);
-    Source source{.info = info, .on_disk = treatment.on_disk};
+    Source source{.info = Stamp::of(info), .on_disk = treatment.on_disk};
     if (info.kind == Kind::link) entry.link_target = os::read_link(origin.locate(path));
     names_ += path.size() + entry.link_target.size();
     if (entry.link_target.size() > kMaxPathSize) refuse(path, "its target is longer than {} bytes", kMaxPathSize);
     if (names_ > kMaxNamesSize) fail(Fault::invalid, "the build's paths pass {}; split it", format_size(kMaxNamesSize));
     if (info.kind == Kind::file) note_rules(treatment, entry, source);
-    found_.push_back({std::move(entry), source, entry_key(path, config_.lookup)});
+    build_.entries.push_back(std::move(entry));
+    build_.sources.push_back(std::move(source));
   }
 
   static void note_rules(Treatment& treatment, EntryDraft& entry, Source& source) {
@@ -225,26 +242,11 @@ class Scanner {
     source.needs = std::move(treatment.needs_rules);
   }
 
-  Build collect(const std::string& root) {
-    std::vector<Found*> shipped;
-    shipped.reserve(found_.size());
-    for (Found& each : found_) shipped.push_back(&each);
-    std::ranges::sort(shipped, {}, &Found::key);
-    Build build{.root = root, .lookup = config_.lookup};
-    build.entries.reserve(shipped.size());
-    build.sources.reserve(shipped.size());
-    for (Found* each : shipped) {
-      build.entries.push_back(std::move(each->entry));
-      build.sources.push_back(each->source);
-    }
-    return build;
-  }
-
   const Config& config_;
   const ScanOptions& options_;
   Notices& notices_;
   Rules rules_;
-  std::deque<Found> found_;
+  Build build_;
   uint64_t bytes_ = 0;
   uint64_t names_ = 0;
   std::set<std::string> settings_;  // the config and its tables

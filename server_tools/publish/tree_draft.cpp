@@ -20,7 +20,7 @@ PageLoader TreeDraft::loader(uint64_t* loaded) const {
 }
 
 void TreeDraft::store(PackWriter& packs) const {
-  for (const auto& [name, part] : parts_) packs.store(part);
+  for (const auto& [name, part] : parts_) packs.add_pack(part);
 }
 
 }  // namespace sprout::ops

@@ -14,11 +14,35 @@ ObjectNames layouts_named(const std::string& object, const std::optional<Bytes>&
   return layouts;
 }
 
+void claim_new(Claim& claim, const std::string& object) {
+  if (object.starts_with("packs/") || object.starts_with("layouts/")) claim.add({object});
+}
+
+class ClaimingUpload final : public Upload {
+ public:
+  ClaimingUpload(std::unique_ptr<Upload> upload, Claim& claim) : upload_(std::move(upload)), claim_(claim) {}
+
+  void append(ByteView bytes) override { upload_->append(bytes); }
+  Bytes read() const override { return upload_->read(); }
+  bool finish(const std::string& object) override {
+    claim_new(claim_, object);
+    return upload_->finish(object);
+  }
+
+ private:
+  std::unique_ptr<Upload> upload_;
+  Claim& claim_;
+};
+
 }  // namespace
 
 bool ClaimingRepo::write_once(const std::string& object, ByteView bytes) {
-  if (object.starts_with("packs/") || object.starts_with("layouts/")) claim_.add({object});
+  claim_new(claim_, object);
   return repo_->write_once(object, bytes);
+}
+
+std::unique_ptr<Upload> ClaimingRepo::start_upload(const std::string& folder, size_t expected_size) {
+  return std::make_unique<ClaimingUpload>(repo_->start_upload(folder, expected_size), claim_);
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): it is no std::swap

@@ -11,6 +11,7 @@ class ClaimingRepo : public Repo {
   explicit ClaimingRepo(std::unique_ptr<Repo> repo) : repo_(std::move(repo)), claim_(*repo_) {}
 
   bool write_once(const std::string& object, ByteView bytes) override;
+  std::unique_ptr<Upload> start_upload(const std::string& folder, size_t expected_size) override;
   // NOLINTNEXTLINE(bugprone-exception-escape): it is no std::swap
   bool swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) override;
   void claim(const ObjectNames& objects) override { claim_.add(objects); }

@@ -65,8 +65,9 @@ void change_ledger(Repo& repo, const std::function<bool(Ledger&)>& edit) {
       std::this_thread::sleep_for(kLookAgain);
       continue;
     }
+    const Bytes after = encode_document(ledger, kFormat);
     try {
-      if (repo.swap(kLedgerObject, before, encode_document(ledger, kFormat))) return;
+      if (after == before || repo.swap(kLedgerObject, before, after)) return;
     } catch (const Error& error) {
       if (error.fault() != Fault::busy || lost > 100) throw;  // every edit can be repeated
     }

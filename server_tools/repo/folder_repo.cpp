@@ -8,13 +8,12 @@
 #include "core/format/release.hpp"
 #include "core/os/file.hpp"
 #include "core/path.hpp"
-#include "core/units.hpp"
+#include "server_tools/repo/folder_upload.hpp"
 
 namespace sprout::ops {
 namespace {
 
 constexpr uint32_t kOpenFolder = 0755;
-constexpr int64_t kLongestWriteSeconds = 3600;
 constexpr int kMaxDepth = 3;  // of folders; it ends a loop of links
 
 void make_open_folder(const std::string& path) {
@@ -88,6 +87,10 @@ bool FolderRepo::write_once(const std::string& object, ByteView bytes) {
   return false;
 }
 
+std::unique_ptr<Upload> FolderRepo::start_upload(const std::string& folder, size_t /*expected_size*/) {
+  return std::make_unique<FolderUpload>(prepare_folder(folder));
+}
+
 bool FolderRepo::swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) {
   const std::string lock_path = join(prepare_folder(parent_of(object)), ".lock");
   if (!os::info(lock_path)) create_file(lock_path, "", 0666, Umask::ignore);  // publishers may be several users
@@ -114,24 +117,28 @@ std::vector<StoredObject> FolderRepo::leftovers() const {
   }
   std::vector<StoredObject> drafts;
   each_file(root_, "", [&](const std::string& object, const os::FileInfo& info) {
-    const bool abandoned = unix_time() - info.modified / 1'000'000'000 > kLongestWriteSeconds;
-    if (abandoned && name_of(object).starts_with(".draft-")) drafts.push_back({object, info.size});
+    if (is_abandoned_draft(join(root_, object), info)) drafts.push_back({object, info.size});
   });
   return drafts;
 }
 
 std::string FolderRepo::scratch_folder() { return prepare_folder(""); }
 
-std::string FolderRepo::prepare_folder(std::string_view folder) const {
+// Whoever made a folder may have been killed before syncing its name, so each is synced once.
+std::string FolderRepo::prepare_folder(std::string_view folder) {
+  const std::lock_guard lock(preparing_);
+  const auto make_durable = [&](const std::string& path) {
+    if (!durable_.contains(path)) os::sync_folder(std::string(parent_of(path)));
+    durable_.insert(path);
+  };
   std::string path = root_;
   make_missing_folders(path);
-  // Whoever made a folder may have been killed before syncing its name.
-  if (!os::info(join(root_, kRepoIdObject))) os::sync_folder(std::string(parent_of(root_)));
+  if (!os::info(join(root_, kRepoIdObject))) make_durable(path);
   while (!folder.empty()) {
-    const std::string parent = path;
-    path = join(parent, take_name(folder));
+    path = join(path, take_name(folder));
+    if (!os::info(path) && os::make_folder(path)) durable_.erase(path);
     make_open_folder(path);
-    os::sync_folder(parent);
+    make_durable(path);
   }
   return path;
 }

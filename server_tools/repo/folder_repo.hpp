@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "server_tools/repo/repo.hpp"
 
 namespace sprout::ops {
@@ -15,6 +17,7 @@ class FolderRepo : public Repo {
   std::vector<StoredObject> inventory(const std::string& folder) const override;
   std::optional<uint64_t> size_of(const std::string& object) const override;
   bool write_once(const std::string& object, ByteView bytes) override;
+  std::unique_ptr<Upload> start_upload(const std::string& folder, size_t expected_size) override;
   bool swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) override;
   void remove(const std::string& object) override;
   std::vector<StoredObject> leftovers() const override;
@@ -25,10 +28,12 @@ class FolderRepo : public Repo {
 
  private:
   // Returns the folder's path.
-  std::string prepare_folder(std::string_view folder) const;
+  std::string prepare_folder(std::string_view folder);
 
   std::string address_;
   std::string root_;
+  std::mutex preparing_;
+  std::set<std::string> durable_;  // the folders whose names this has synced
 };
 
 }  // namespace sprout::ops

@@ -1,21 +1,77 @@
 #include "server_tools/repo/pack_writer.hpp"
 
+#include <xxhash.h>
+
+#include <new>
+
 #include "core/format/release.hpp"
 
 namespace sprout::ops {
 namespace {
 
 constexpr size_t kUploadsAtOnce = 4;
+constexpr size_t kPartSize = 1 << 19;  // whole pages, and few enough to stay in the processor's cache
 
 }  // namespace
 
+// Passes its bytes on as they come, and works out their pack_id() on the way.
+class PackWriter::OpenPack {
+ public:
+  explicit OpenPack(Repo& repo) : upload_(repo.start_upload("packs", kFullPackSize)) {
+    if (!hash_) throw std::bad_alloc();
+    XXH3_128bits_reset(hash_.get());
+    part_.reserve(kPartSize);
+  }
+
+  size_t size() const { return size_; }
+
+  void add(ByteView bytes) {
+    size_ += bytes.size();
+    while (!bytes.empty()) {
+      const ByteView fitting = bytes.substr(0, kPartSize - part_.size());
+      part_ += fitting;
+      bytes.remove_prefix(fitting.size());
+      if (part_.size() == kPartSize) pass_on();
+    }
+  }
+
+  std::pair<PackId, std::unique_ptr<Upload>> close() {
+    pass_on();
+    XXH128_canonical_t name;
+    XXH128_canonicalFromHash(&name, XXH3_128bits_digest(hash_.get()));
+    return {PackId::from({reinterpret_cast<const char*>(name.digest), sizeof name.digest}), std::move(upload_)};
+  }
+
+ private:
+  void pass_on() {
+    XXH3_128bits_update(hash_.get(), part_.data(), part_.size());
+    upload_->append(part_);
+    part_.clear();
+  }
+
+  std::unique_ptr<Upload> upload_;
+  std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> hash_{XXH3_createState(), &XXH3_freeState};
+  Bytes part_;
+  size_t size_ = 0;
+};
+
+PackWriter::PackWriter(Repo& repo) : repo_(repo) {}
+
+PackWriter::~PackWriter() = default;
+
 Slot PackWriter::add(ByteView wire) {
-  if (open_.size() + wire.size() > kFullPackSize) close_pack();
-  open_.reserve(kFullPackSize);
-  const Slot slot{static_cast<uint32_t>(names_.size() + writing_.size()), static_cast<uint32_t>(open_.size()),
+  if (open_ && open_->size() + wire.size() > kFullPackSize) close_pack();
+  if (!open_) open_ = std::make_unique<OpenPack>(repo_);
+  const Slot slot{static_cast<uint32_t>(names_.size()), static_cast<uint32_t>(open_->size()),
                   static_cast<uint32_t>(wire.size())};
-  open_ += wire;
+  open_->add(wire);
   return slot;
+}
+
+void PackWriter::add_pack(ByteView pack) {
+  close_pack();
+  add(pack);
+  close_pack();
 }
 
 void PackWriter::flush() {
@@ -23,24 +79,24 @@ void PackWriter::flush() {
   wait_for_all_but(0);
 }
 
-PackId PackWriter::store(ByteView pack) {
-  const PackId name = pack_id(pack);
-  if (repo_.write_once(pack_object(name), pack)) bytes_written_ += pack.size();
-  if (watch_) watch_(name, pack);
-  return name;
-}
-
 void PackWriter::close_pack() {
-  if (open_.empty()) return;
-  wait_for_all_but(repo_.folder() ? 0 : kUploadsAtOnce - 1);
-  writing_.push_back(std::async(std::launch::async, [this, pack = std::exchange(open_, {})] { return store(pack); }));
+  if (!open_) return;
+  const std::unique_ptr<OpenPack> pack = std::move(open_);
+  auto [name, upload] = pack->close();
+  names_.push_back(name);
+  wait_for_all_but(kUploadsAtOnce - 1);
+  const auto finish = [this, size = pack->size()](const PackId& id, std::unique_ptr<Upload> whole) {
+    if (watch_) watch_(id, whole->read());
+    if (whole->finish(pack_object(id))) bytes_written_ += size;
+  };
+  finishing_.push_back(std::async(std::launch::async, finish, name, std::move(upload)));
 }
 
 void PackWriter::wait_for_all_but(size_t count) {
-  while (writing_.size() > count) {
-    std::future<PackId> oldest = std::move(writing_.front());
-    writing_.pop_front();
-    names_.push_back(oldest.get());
+  while (finishing_.size() > count) {
+    std::future<void> oldest = std::move(finishing_.front());
+    finishing_.pop_front();
+    oldest.get();
   }
 }
 

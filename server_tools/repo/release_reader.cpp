@@ -3,10 +3,19 @@
 #include <algorithm>
 
 #include "core/crypto/sha256.hpp"
+#include "core/crypto/sha256_each.hpp"
 #include "server_tools/repo/chunk_cache.hpp"
 #include "server_tools/repo/merged_reads.hpp"
 
 namespace sprout::ops {
+namespace {
+
+[[noreturn]] void fail_damaged(const LocatedChunk& located) {
+  fail(Fault::corrupt, "the repo's {} is damaged; restore it from a backup, or delete it and publish again",
+       pack_object(located.location.pack));
+}
+
+}  // namespace
 
 Bytes read_wire(const Repo& repo, const Location& location) {
   return repo.read_range(pack_object(location.pack), {location.offset, location.end()});
@@ -14,11 +23,19 @@ Bytes read_wire(const Repo& repo, const Location& location) {
 
 Bytes decode_checked(const LocatedChunk& located, ByteView wire, std::span<const DecodingDictionary> dictionaries) {
   Bytes bytes(located.chunk.size, '\0');
-  if (!decode_chunk(wire, bytes, dictionaries) || sha256(bytes) != located.chunk.hash) {
-    fail(Fault::corrupt, "the repo's {} is damaged; restore it from a backup, or delete it and publish again",
-         pack_object(located.location.pack));
-  }
+  if (!decode_chunk(wire, bytes, dictionaries) || sha256(bytes) != located.chunk.hash) fail_damaged(located);
   return bytes;
+}
+
+std::vector<char*> make_room(std::span<const LocatedChunk> chunks, Bytes& joined) {
+  size_t size = 0;
+  for (const LocatedChunk& each : chunks) size += each.chunk.size;
+  joined.resize(size);
+  std::vector<char*> starts;
+  starts.reserve(chunks.size());
+  char* next = joined.data();
+  for (const LocatedChunk& each : chunks) starts.push_back(std::exchange(next, next + each.chunk.size));
+  return starts;
 }
 
 ReleaseReader::ReleaseReader(const Repo& repo, const Release& release, const Layout& layout)
@@ -52,13 +69,16 @@ Bytes ReleaseReader::read(const LocatedChunk& located) const { return read_joine
 
 Bytes ReleaseReader::read_joined(std::span<const LocatedChunk> chunks) const {
   Bytes joined;
-  if (const ChunkCache* cache = repo_.cache()) {
-    fetch_ahead(chunks);
-    for (const LocatedChunk& each : chunks) joined += cache->find(each.chunk.hash).value();
-  } else {
-    fetch(chunks, [&](const LocatedChunk&, ByteView bytes) { joined += bytes; });
-  }
+  read_into(chunks, make_room(chunks, joined));
   return joined;
+}
+
+void ReleaseReader::read_into(std::span<const LocatedChunk> chunks, std::span<char* const> outputs) const {
+  const ChunkCache* cache = repo_.cache();
+  if (cache == nullptr) return fetch(chunks, outputs);
+  fetch_ahead(chunks);
+  for (size_t i = 0; i < chunks.size(); ++i)
+    cache->find(chunks[i].chunk.hash).value().copy(outputs[i], chunks[i].chunk.size);
 }
 
 void ReleaseReader::fetch_ahead(std::span<const LocatedChunk> chunks) const {
@@ -66,15 +86,24 @@ void ReleaseReader::fetch_ahead(std::span<const LocatedChunk> chunks) const {
   std::vector<LocatedChunk> missing;
   std::ranges::copy_if(chunks, std::back_inserter(missing),
                        [&](const LocatedChunk& each) { return !cache.has(each.chunk.hash); });
-  fetch(missing, [&](const LocatedChunk& each, ByteView bytes) { cache.add(each.chunk.hash, bytes); });
+  Bytes joined;
+  const std::vector<char*> outputs = make_room(missing, joined);
+  fetch(missing, outputs);
+  for (size_t i = 0; i < missing.size(); ++i) cache.add(missing[i].chunk.hash, {outputs[i], missing[i].chunk.size});
 }
 
-void ReleaseReader::fetch(std::span<const LocatedChunk> chunks,
-                          const std::function<void(const LocatedChunk&, ByteView)>& visit) const {
+void ReleaseReader::fetch(std::span<const LocatedChunk> chunks, std::span<char* const> outputs) const {
   std::vector<Location> locations(chunks.size());
   std::ranges::transform(chunks, locations.begin(), &LocatedChunk::location);
-  const std::vector<Bytes> wires = read_wires(repo_, locations);
-  for (size_t i = 0; i < chunks.size(); ++i) visit(chunks[i], decode_checked(chunks[i], wires[i], dictionaries_));
+  std::vector<ByteView> decoded(chunks.size());
+  visit_wires(repo_, locations, [&](size_t i, ByteView wire) {
+    if (!decode_chunk(wire, {outputs[i], chunks[i].chunk.size}, dictionaries_)) fail_damaged(chunks[i]);
+    decoded[i] = {outputs[i], chunks[i].chunk.size};
+  });
+  const std::vector<Hash> hashes = sha256_each(decoded);
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    if (hashes[i] != chunks[i].chunk.hash) fail_damaged(chunks[i]);
+  }
 }
 
 }  // namespace sprout::ops

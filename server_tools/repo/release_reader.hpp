@@ -9,6 +9,9 @@ Bytes read_wire(const Repo& repo, const Location& location);
 // A chunk's bytes from its wire form, checked against its hash.
 Bytes decode_checked(const LocatedChunk& located, ByteView wire, std::span<const DecodingDictionary> dictionaries = {});
 
+// Sizes `joined` for the chunks end to end, and returns where each begins in it.
+std::vector<char*> make_room(std::span<const LocatedChunk> chunks, Bytes& joined);
+
 // Reads a stored release's trees and chunks, checking each. It keeps the pages that it has read. Thread-safe.
 class ReleaseReader {
  public:
@@ -23,12 +26,13 @@ class ReleaseReader {
   Bytes read(const LocatedChunk& located) const;
   // Their bytes end to end. Chunks that lie together take one read.
   Bytes read_joined(std::span<const LocatedChunk> chunks) const;
+  // The same, each chunk to where `outputs` has room for it.
+  void read_into(std::span<const LocatedChunk> chunks, std::span<char* const> outputs) const;
 
  private:
   // Into the repo's cache.
   void fetch_ahead(std::span<const LocatedChunk> chunks) const;
-  void fetch(std::span<const LocatedChunk> chunks,
-             const std::function<void(const LocatedChunk&, ByteView)>& visit) const;
+  void fetch(std::span<const LocatedChunk> chunks, std::span<char* const> outputs) const;
 
   const Repo& repo_;
   std::vector<DecodingDictionary> dictionaries_;

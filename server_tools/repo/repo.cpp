@@ -10,6 +10,19 @@
 namespace sprout::ops {
 namespace {
 
+class GatheredUpload final : public Upload {
+ public:
+  GatheredUpload(Repo& repo, size_t expected_size) : repo_(repo) { bytes_.reserve(expected_size); }
+
+  void append(ByteView bytes) override { bytes_ += bytes; }
+  Bytes read() const override { return bytes_; }
+  bool finish(const std::string& object) override { return repo_.write_once(object, bytes_); }
+
+ private:
+  Repo& repo_;
+  Bytes bytes_;
+};
+
 std::unique_ptr<Repo> open_storage(const std::string& address) {
   if (address.starts_with(kS3Scheme)) return std::make_unique<S3Repo>(address, s3_settings(address, os::environment));
   if (address.find("://") != std::string::npos) {
@@ -20,6 +33,10 @@ std::unique_ptr<Repo> open_storage(const std::string& address) {
 }
 
 }  // namespace
+
+std::unique_ptr<Upload> Repo::start_upload(const std::string& /*folder*/, size_t expected_size) {
+  return std::make_unique<GatheredUpload>(*this, expected_size);
+}
 
 std::unique_ptr<Repo> open_repo(const std::string& address) {
   return std::make_unique<ClaimingRepo>(open_storage(address));

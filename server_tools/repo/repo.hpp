@@ -22,6 +22,21 @@ struct StoredObject {
   uint64_t size = 0;
 };
 
+// A large object that is written a part at a time, and named once it is whole. Unfinished, it leaves nothing behind.
+class Upload {
+ public:
+  Upload() = default;
+  Upload(const Upload&) = delete;
+  Upload& operator=(const Upload&) = delete;
+  virtual ~Upload() = default;
+
+  virtual void append(ByteView bytes) = 0;
+  // All that was appended.
+  virtual Bytes read() const = 0;
+  // As Repo::write_once.
+  virtual bool finish(const std::string& object) = 0;
+};
+
 // Where a repo's objects are kept. Each write is atomic, and durable when it returns. Thread-safe.
 class Repo {
  public:
@@ -42,6 +57,8 @@ class Repo {
   virtual std::optional<uint64_t> size_of(const std::string& object) const = 0;
   // Returns false, and changes nothing, if the object exists.
   virtual bool write_once(const std::string& object, ByteView bytes) = 0;
+  // For an object directly below `folder`. Unless a repo has a better way, it gathers in memory for write_once.
+  virtual std::unique_ptr<Upload> start_upload(const std::string& folder, size_t expected_size);
   // Replaces the object only if it still holds `expected`, and returns whether it did.
   virtual bool swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) = 0;
   // Keeps gc from removing these objects, and what these layouts need, while this is open. Look whether they exist only

@@ -46,6 +46,7 @@ StoredRelease SealedWriter::finish(Release release, int64_t created) {
   });
   manifest.store(packs_);
   index.store(packs_);
+  packs_.flush();
   release.manifest = manifest.root();
   release.files = entries_.size();
   for (const EntryDraft& entry : entries_) release.bytes += entry.levels[0].size();

@@ -64,14 +64,15 @@ class PatchTest : public testing::Test {
         const ByteView chunk = ByteView(file.bytes).substr(at, kChunkSize);
         const Bytes encoded = encode_chunk(chunk, 1);
         const Location location{{}, static_cast<uint32_t>(pack.size()), static_cast<uint32_t>(encoded.size())};
-        content.pieces.push_back({{{sha256(chunk), static_cast<uint32_t>(chunk.size())}, location},
-                                  static_cast<uint32_t>(content.files.size()),
-                                  static_cast<uint32_t>(content.audiences.size() - 1)});
+        content.add({{{sha256(chunk), static_cast<uint32_t>(chunk.size())}, location},
+                     static_cast<uint32_t>(content.files.size()),
+                     static_cast<uint32_t>(content.audiences.size() - 1)});
         pack += encoded;
       }
       content.files.push_back({file.path, 0, first, static_cast<PieceNumber>(content.pieces.size())});
     }
-    const PackId id = PackWriter(*repo_).store(pack);
+    const PackId id = pack_id(pack);
+    repo_->write_once(pack_object(id), pack);
     for (Piece& piece : content.pieces) piece.located.location.pack = id;
     content.read_chunks = [this](std::span<const LocatedChunk> chunks) {
       Bytes bytes;

@@ -33,6 +33,9 @@ class WatchedRepo : public FolderRepo {
     hook_(object);
     return FolderRepo::write_once(object, bytes);
   }
+  std::unique_ptr<Upload> start_upload(const std::string& folder, size_t expected_size) override {
+    return Repo::start_upload(folder, expected_size);  // NOLINT(bugprone-parent-virtual-call): it ends in write_once
+  }
   bool swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) override {
     hook_(object);
     return FolderRepo::swap(object, expected, bytes);

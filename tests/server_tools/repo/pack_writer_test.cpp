@@ -2,7 +2,9 @@
 
 #include <condition_variable>
 
+#include "core/format/release.hpp"
 #include "server_tools/repo/folder_repo.hpp"
+#include "server_tools/repo/folder_upload.hpp"
 #include "server_tools/repo/merged_reads.hpp"
 #include "tests/support/support.hpp"
 
@@ -20,6 +22,9 @@ class DistantRepo : public FolderRepo {
     began_.notify_all();
     EXPECT_TRUE(began_.wait_for(lock, std::chrono::seconds(30), [&] { return writes_ >= 4; }));
     return FolderRepo::write_once(object, bytes);
+  }
+  std::unique_ptr<Upload> start_upload(const std::string& folder, size_t expected_size) override {
+    return Repo::start_upload(folder, expected_size);  // NOLINT(bugprone-parent-virtual-call): it ends in write_once
   }
   Bytes read_range(const std::string& object, Range range) const override {
     ++reads;
@@ -52,6 +57,32 @@ TEST(PackWriter, UploadsSeveralAtOnceAndTheyReadBackInMergedRanges) {
   }
   EXPECT_TRUE(read_wires(repo, locations) == expected);
   EXPECT_EQ(repo.reads, 6);
+}
+
+TEST(PackWriter, NamesAPackOfManyPartsByAllItsBytesAndStoresItOnce) {
+  const test::TempFolder folder;
+  FolderRepo repo(folder.path());
+  const Bytes pack = test::noise(3'000'001, 1);
+  PackWriter packs(repo);
+  for (size_t at = 0; at < pack.size(); at += 50'000) packs.add(ByteView(pack).substr(at, 50'000));
+  packs.add_pack(pack);
+  packs.flush();
+  EXPECT_TRUE(repo.read(pack_object(pack_id(pack))) == pack);
+  EXPECT_EQ(os::list(folder / "packs").size(), 1U);
+  EXPECT_EQ(packs.bytes_written(), pack.size());
+}
+
+TEST(PackWriter, AnOpenPackIsKeptFromGcHoweverOldAndGoesWithItsWriter) {
+  const test::TempFolder folder;
+  FolderRepo repo(folder.path());
+  {
+    PackWriter packs(repo);
+    packs.add(test::noise(1'000'000, 1));
+    const os::FileInfo old{.mode = 0644};
+    EXPECT_FALSE(is_abandoned_draft(folder / ("packs/" + os::list(folder / "packs").at(0)), old));
+    EXPECT_TRUE(is_abandoned_draft(folder.write(".draft-killed", "half"), old));
+  }
+  EXPECT_TRUE(os::list(folder / "packs").empty());
 }
 
 }  // namespace
