@@ -14,6 +14,7 @@
 
 #include "core/os/errno_posix.hpp"
 #include "core/os/file.hpp"
+#include "core/os/page_cache.hpp"
 #include "core/path.hpp"
 
 namespace sprout::os {
@@ -78,12 +79,12 @@ void write_all(const File& file, ByteView bytes, const Write& write) {
   fail_errno("sync", subject);
 }
 
-void forget_cached(int descriptor) { ::posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED); }
+void drop_pages(int descriptor) { ::posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED); }
 
-void forget_cached(const std::string& path) {
+void drop_pages(const std::string& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   if (descriptor < 0) return;
-  forget_cached(descriptor);
+  drop_pages(descriptor);
   ::close(descriptor);
 }
 
@@ -145,8 +146,10 @@ void File::resize(uint64_t size) const {
 }
 
 void File::sync() const {
-  if (sync_descriptor(fd(*this)) != 0) fail_sync(path_, [&] { forget_cached(fd(*this)); });
+  if (sync_descriptor(fd(*this)) != 0) fail_sync(path_, [&] { forget_cached(*this); });
 }
+
+void forget_cached(const File& file) { drop_pages(fd(file)); }
 
 void File::start_sync() const { ::sync_file_range(fd(*this), 0, 0, SYNC_FILE_RANGE_WRITE); }
 
@@ -249,7 +252,7 @@ void sync_many(const std::string& folder, std::span<const std::string> paths) {
     const File volume(folder, Open::read);
     if (::syncfs(fd(volume)) == 0) return;
     fail_sync(folder, [&] {
-      for (const std::string& path : paths) forget_cached(path);
+      for (const std::string& path : paths) drop_pages(path);
     });
   }
   std::set<std::string_view> folders;

@@ -5,6 +5,7 @@
 
 #include "core/crypto/sha256.hpp"
 #include "core/files.hpp"
+#include "core/os/page_cache.hpp"
 #include "core/parallel.hpp"
 #include "downloader/store/sync_step.hpp"
 
@@ -78,6 +79,7 @@ void Staging::resume(Staged& staged, std::vector<Slot>& slots) {
   os::set_mode(staged.path, staged.entry->mode | kOwnerEdits);
   const os::File file(staged.path, os::Open::edit);
   if (file.info().size > staged.size) file.resize(staged.size);
+  os::forget_cached(file);
   std::vector<ChunkRef> held;
   Bytes bytes;
   std::erase_if(slots, [&](const Slot& slot) {

@@ -7,6 +7,7 @@ changes to one name happen in order, and a rename is atomic and leaves its file 
 
 import os
 import random
+import shutil
 import stat
 import sys
 from collections import defaultdict
@@ -15,7 +16,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from faults.image import Image, Item, write_image
-from faults.seam import Op, Record
+from faults.seam import UNCACHED, Op, Record
 
 SECTOR = 512
 NEVER = sys.maxsize
@@ -75,6 +76,8 @@ class Disk:
         """Writes the image out. All of it counts as durable."""
         write_image(root, image)
         self.root = root
+        self._uncached = root.with_name(UNCACHED)
+        shutil.rmtree(self._uncached, ignore_errors=True)
         self.time = 0
         self.changes: list[Change] = []
         self.moments: list[int] = []  # the times at which a cut may leave something new
@@ -151,13 +154,18 @@ class Disk:
         return self._replay(made, lambda change: not (change.dropped and evicted(change.node)))
 
     def evict(self) -> None:
-        """Does to the real files what the programs asked of the cache."""
-        if any(change.dropped and change.node in self._evicted for change in self.changes):
-            before = self.cached()
-            for path, item in self.cached(lambda node: node in self._evicted).items():
-                if item != before[path]:
-                    (self.root / path).write_bytes(item.data)
-                    os.utime(self.root / path, ns=(item.modified, item.modified))
+        """Does to the real files what the programs asked of the cache, and leaves the seam what they may yet ask."""
+        if not any(change.dropped for change in self.changes):
+            return
+        before = self.cached()
+        evicted = self.cached(lambda node: node in self._evicted)
+        for path, item in self.cached(lambda node: node not in self._mapped).items():
+            if evicted[path] != before[path]:
+                (self.root / path).write_bytes(item.data)
+                os.utime(self.root / path, ns=(item.modified, item.modified))
+            elif item != before[path]:
+                self._uncached.mkdir(exist_ok=True)
+                (self._uncached / str((self.root / path).stat().st_ino)).write_bytes(item.data)
 
     def after_cut(self, luck: Luck, chance: random.Random, time: int = NEVER - 1) -> Image:
         made = [change for change in self.changes if change.time <= time]

@@ -52,6 +52,14 @@ MUTANTS = [
         "install, plain",
     ),
     Mutant(
+        "dropping staged files from the cache",
+        "downloader/apply/staging.cpp",
+        r"os::forget_cached\(file\);",
+        "",
+        "install, plain",
+        "EIO for good",
+    ),
+    Mutant(
         "the check of a base in the old files",
         "downloader/apply/local_chunks.cpp",
         r"if \(short_hash\(found\) == hash.*\) return",

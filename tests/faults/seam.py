@@ -16,6 +16,7 @@ from bench.harness import CACHE, Word
 BIN = Path(os.environ.get("SPROUT_BIN", BUILT)).resolve()
 TEST_BIN = BIN.parent / "tests/bin"
 LIBRARY = TEST_BIN / "libfault_seam.so"
+UNCACHED = "uncached"  # a folder of what files hold once they are dropped from the cache, by inode
 PLAN = struct.Struct("=QIIiIII24x")
 RECORD = struct.Struct("=IIQQqII")
 TIME_LIMIT = 120
@@ -131,6 +132,7 @@ class Seam:
         self.environment = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()} | {
             "LD_PRELOAD": str(LIBRARY),
             "SEAM_ROOT": str(self.root),
+            "SEAM_UNCACHED": str(self.root.with_name(UNCACHED)),
             "SEAM_LOG": str(folder / "log"),
             "HOME": str(folder),
             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",

@@ -157,6 +157,7 @@ WRAP(int, posix_fadvise, (int fd, off_t offset, off_t size, int advice), {
   if (const std::string path = watched(fd); !path.empty() && advice == POSIX_FADV_DONTNEED) {
     const Call call("fadvise64", 0, path);
     record(Op::evict, fd);
+    uncache(fd, path);
   }
   return real(fd, offset, size, advice);
 })

@@ -125,6 +125,19 @@ std::string watched(int fd) {
   return watched(path.data());
 }
 
+void uncache(int fd, const std::string& path) {
+  struct stat status {};
+  ::syscall(SYS_fstat, fd, &status);
+  const std::string kept = std::string(std::getenv("SEAM_UNCACHED")) + '/' + std::to_string(status.st_ino);
+  const long from = ::syscall(SYS_openat, AT_FDCWD, kept.c_str(), O_RDONLY);
+  if (from < 0) return;
+  const long to = ::syscall(SYS_openat, AT_FDCWD, path.c_str(), O_WRONLY);
+  ::syscall(SYS_sendfile, to, from, nullptr, status.st_size);
+  ::syscall(SYS_close, to);
+  ::syscall(SYS_close, from);
+  ::syscall(SYS_unlinkat, AT_FDCWD, kept.c_str(), 0);
+}
+
 Call::Call(const char* name, uint32_t traits, const std::string& path) {
   lock();
   Plan& plan = *state().plan;

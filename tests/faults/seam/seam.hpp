@@ -82,6 +82,9 @@ void watch_mapping(int fd, const char* pages, size_t size, uint64_t offset);
 void forget_mapping(const void* pages);
 bool is_watched_mapping(const void* pages);
 
+// Takes out of a file the bytes that an earlier run failed to sync, as dropping it from the cache would.
+void uncache(int fd, const std::string& path);
+
 // Takes as long as the plan's disk does. Returns the count of records at its start.
 uint64_t begin_sync();
 
