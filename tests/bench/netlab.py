@@ -113,7 +113,7 @@ class Host:
     @contextlib.contextmanager
     def nginx(self, root: Path, scratch: Path, port: int = 80, more: str = "") -> Iterator[Server]:
         """Serves `root` at http://ADDRESS:PORT/, and logs to `scratch`. `more` goes into its server block."""
-        block = f'sendfile on; server {{ listen {port}; root "{root}"; {more} }}'
+        block = f'server {{ listen {port}; root "{root}"; {more} }}'
         (scratch / "nginx.conf").write_text("user root;" + NGINX_CONFIG.format(servers=block))
         with self.running(_tool("nginx"), "-p", scratch, "-c", "nginx.conf", "-e", "errors.log"):
             wait_until(lambda: ("tcp", port) in self.listening(), "nginx to listen")
