@@ -127,7 +127,7 @@ void Staging::copy_run(std::span<const Slot> run, std::mutex& mutex) {
     size += out.size();
     if (store_.read(*slot.chunk, 0, out)) continue;
     if (const std::optional<Bytes> found = local_.read(slot.chunk->hash); found && found->size() == out.size()) {
-      std::ranges::copy(*found, out.begin());
+      found->copy(out.data(), out.size());
     } else {
       const std::lock_guard lock(mutex);
       missing_.push_back(slot);
