@@ -58,6 +58,30 @@ TEST_F(Sdk, AStandInComesFirstAndAnEventAnnouncesTheRealFile) {
   EXPECT_EQ(game_->open("level/script").read_all(sdk::kNoWait), files_["level/script"]);
 }
 
+TEST_F(Sdk, AfterAMissOneEventAnnouncesTheStandInHoweverOftenTheGameAsked) {
+  folder_.write("build/lod/map", test::noise(30'000, 9));
+  install("30KB/s", "[[rule]]\nmatch = 'level/map'\nstand_in = { file = 'lod/map' }");
+  ASSERT_FALSE(game_->open_best("level/map", 1, sdk::kNoWait));
+  for (int frame = 0; frame < 100; ++frame) game_->open_best("level/map", 1, sdk::kNoWait);
+  const sprout_event event = game_->next_event(60s).value();
+  EXPECT_EQ(event.cookie, 1U);
+  EXPECT_EQ(event.error.status, SPROUT_OK);
+  EXPECT_TRUE(game_->open_best("level/map", 1, sdk::kNoWait).value().is_stand_in());
+  EXPECT_FALSE(game_->next_event(100ms));
+}
+
+TEST_F(Sdk, EachCookieGetsOneEventAndAFailedAskCanBeRepeated) {
+  install();
+  server_.reset();
+  for (uint64_t frame = 0; frame < 100; ++frame) game_->open_best("level/map", 1 + frame % 2, sdk::kNoWait);
+  const std::vector events = {game_->next_event(60s).value(), game_->next_event(60s).value()};
+  EXPECT_THAT((std::vector{events[0].cookie, events[1].cookie}), testing::UnorderedElementsAre(1U, 2U));
+  EXPECT_EQ(events[0].error.status, SPROUT_NETWORK);
+  EXPECT_FALSE(game_->next_event(100ms));
+  game_->open_best("level/map", 1, sdk::kNoWait);
+  EXPECT_EQ(game_->next_event(60s).value().cookie, 1U);
+}
+
 TEST_F(Sdk, PrefetchesByTagFolderAndRange) {
   install();
   game_->open("level/map").prefetch(1'000'000, 10, SPROUT_HIGH, 1);

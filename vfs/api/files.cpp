@@ -22,35 +22,36 @@ sprout_info to_info(const Stat& stat, size_t level) {
           static_cast<uint32_t>(stat.level_count)};
 }
 
-size_t choose_level(const File& file, const Wait& wait) {
+size_t choose_level(sprout_game& game, const File& file, const Wait& wait) {
   if (const std::optional<size_t> best = file.best_level()) return *best;
   const size_t coarsest = file.stat().level_count - 1;
-  if (coarsest > 0) file.prefetch(coarsest, kWholeFile, Priority::normal, {});
+  if (coarsest > 0 && wait.allowed()) game.asks.ask(file, coarsest, Priority::normal);
   file.require(coarsest, wait);
   return coarsest;
 }
 
 // Asks for the real file and, ahead of it, for the level after `given`. The event tells of that next one.
+// If no level was given, `given` is their count, so the next is the coarsest.
 void ask_for_finer(sprout_game& game, const File& file, size_t given, uint64_t cookie) {
   if (given == 0) {
-    if (file.stat().tied) file.prefetch(0, kWholeFile, Priority::normal, {});
+    if (file.stat().tied) game.asks.ask(file, 0, Priority::normal);
     return;
   }
   const size_t next = given - 1;
-  file.prefetch(next, kWholeFile, next > 0 ? Priority::high : Priority::normal, game.events.arrival(cookie));
-  if (next > 0) file.prefetch(0, kWholeFile, Priority::normal, {});
+  game.asks.ask(file, next, next > 0 ? Priority::high : Priority::normal, cookie, game.events.arrival(cookie));
+  if (next > 0) game.asks.ask(file, 0, Priority::normal);
 }
 
 sprout_file* open_best(sprout_game& game, const char* path, const Wait& wait, uint64_t cookie) {
   std::unique_ptr<File> file;
   try {
     file = game.content->open(path, wait);
-    const size_t level = game.rounds.settle(*file, choose_level(*file, wait));
+    const size_t level = game.rounds.settle(*file, choose_level(game, *file, wait));
     ask_for_finer(game, *file, level, cookie);
     return new sprout_file{&game, std::move(file), level};
   } catch (const Error& error) {
     if (error.fault() != Fault::absent && error.fault() != Fault::timeout) throw;
-    if (file) ask_for_finer(game, *file, std::max<size_t>(file->stat().level_count - 1, 1), cookie);
+    if (file) ask_for_finer(game, *file, file->stat().level_count, cookie);
     if (!file) game.content->prefetch(path, "", Priority::normal, game.events.arrival(cookie));
     throw;
   }

@@ -9,6 +9,7 @@
 
 #include "vfs/api/edge.hpp"
 #include "vfs/api/group_rounds.hpp"
+#include "vfs/api/open_asks.hpp"
 #include "vfs/forecast.hpp"
 #include "vfs/overlays.hpp"
 
@@ -42,6 +43,7 @@ sprout_view to_view(View view);
 
 struct sprout_game {
   sprout::vfs::Events events;  // first, as closing the content ends its open prefetches
+  sprout::vfs::OpenAsks asks;  // likewise
   sprout::vfs::Forecasts forecasts;
   std::unique_ptr<sprout::vfs::Overlays> content;
   sprout::vfs::GroupRounds rounds;
