@@ -40,9 +40,9 @@ def test_the_samples_of_the_guides_do_what_they_say(world):
     expected = {
         "sdk-1": "The rules: be kind",
         "sdk-2": rf"(Level [1-7], \d+ bytes\n)+Level 0, {len(noisy_png(128, 1))} bytes",
-        "sdk-3": r"(The forest opens in \d+ s\n)*The forest is open",
+        "sdk-3": r"(\d+%, and \d+ s to go\n)*The forest is open",
         "sdk-4": "more.txt: new\nrules.txt: be bold",
-        "sdk-5": "SDL read 200000 bytes",
+        "sdk-5": r"SDL read 200000 bytes of the map\nSDL read \d+ bytes of the hero",
         "sdk-6": "PhysicsFS read 64 bytes",
         "sdk-7": rf"Give the engine {re.escape(str(world.game))}/\.sprout/engine/\w+/files/levels/forest/map.bin",
     }
