@@ -39,7 +39,7 @@ def synced(folder: Path) -> list[Word]:
 
 
 def size_of(path: Path) -> int:
-    return int(call("du", "-sb", path).split()[0])
+    return sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file())
 
 
 def remove(*paths: Path) -> None:
@@ -75,5 +75,5 @@ def contest(job: str, entrants: Sequence[Entrant], rounds: int) -> dict[str, Sco
         cells = [(score.wall, first.wall, "s", 1), (score.cpu, first.cpu, "s", 1)]
         cells += [(score.memory, first.memory, "MB", 10**6), (score.size, first.size, "MB", 10**6)]
         texts = (f"{own / scale:9.3f} {unit} ({own / base:5.2f}x)" for own, base, unit, scale in cells if own and base)
-        print(f"    {name:<30}{''.join(texts)}", flush=True)
+        print(f"    {name:<32}{''.join(texts)}", flush=True)
     return scores

@@ -32,7 +32,7 @@ def memory_after_all(bench: Bench, install: Path, path: str, count: int) -> int:
 
 def run(bench: Bench) -> None:
     count = 100_000 if bench.short else 1_000_000
-    build = inputs.small_files(count, bench)[0]
+    build = inputs.small_files(count, bench)
     paths = [f"data/{number // 1000}/{number}.txt" for number in random.Random(1).sample(range(count), SAMPLES)]
     config = bench.folder() / "sprout.toml"
     config.write_text(CONFIG)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bench import inputs
-from bench.benchmarks.many_releases import size_of
+from bench.contest import size_of
 from bench.harness import Bench, call, need
 from bench.servers import nginx
 from bench.updating import Studio, traffic_of
@@ -11,6 +11,7 @@ from bench.updating import Studio, traffic_of
 
 def prepare() -> None:
     need("casync")
+    inputs.prepare()
 
 
 def peer_sizes(bench: Bench, build: Path) -> dict[str, int]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bench.benchmarks.updates import SUPERTUX, equals, own_files
 from bench.editing import edit
+from bench.contest import size_of
 from bench.harness import Bench, progress, sprout_ops
 from bench.installs import Published
 from bench.servers import nginx
@@ -16,10 +17,6 @@ KINDS = {"boot set": (), "everything": ("--all",), "plain files": ("--plain",)}
 
 def prepare() -> None:
     SUPERTUX.builds()
-
-
-def size_of(repo: Path) -> int:
-    return sum(path.stat().st_size for path in repo.rglob("*") if path.is_file())
 
 
 def first_installs(bench: Bench, game: Published) -> dict[str, Traffic]:

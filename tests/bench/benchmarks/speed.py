@@ -15,10 +15,11 @@ from bench.servers import Server, nginx
 from bench.updating import Studio
 
 STORE, PLAIN = "Sprout", "Sprout, plain"
+SYNC_STEP = 4_000_000  # the most that a power cut may cost
 
 
 def prepare() -> None:
-    need("casync", "curl")
+    need("casync", "curl", "zstd")
     contest.prepare()
     inputs.prepare()
 
@@ -72,14 +73,16 @@ class Jobs:
         repo, chunks = self.studio.repo, self.home / "casync"
         make: list[Word] = ["casync", "make", chunks / "old.caidx", self.old]
         casync: list[list[Word]] = [["mkdir", chunks], make, synced(chunks)]
+        squeeze: list[Word] = ["tar", "-I", "zstd -3 -T0", "-cf", self.patch, "-C", self.old, "."]
         upsync = [self.upsync(self.old, "old"), synced(self.home)]
         scores = self.hold(
             "first publish",
             Entrant(STORE, [self.studio.command(self.old, "old")], lambda: remove(repo), lambda: size_of(repo)),
             self.longtail and Entrant("Longtail", upsync, lambda: remove(self.blocks), lambda: size_of(self.blocks)),
             None if self.bench.short else Entrant("casync", casync, lambda: remove(chunks), lambda: size_of(chunks)),
+            Entrant("only tar, zstd -3 and sync", [squeeze, synced(self.home)], lambda: remove(self.patch)),
         )
-        remove(chunks)
+        remove(chunks, self.patch)
         for peer in ("Longtail", "casync"):
             self.lead(scores, peer, 2)
             self.compare_sizes(scores, peer, "repo", 1.04)
@@ -92,6 +95,8 @@ class Jobs:
             check = (lambda: is_complete(self.out)) if name == STORE else (lambda: equals(self.old, self.out))
             return Entrant(name, steps, lambda: remove(self.out, self.landing), check=check)
 
+        script = f'cat "$0"/packs/* | dd of="$1" bs={SYNC_STEP} iflag=fullblock oflag=dsync'
+        stepping: list[Word] = ["sh", "-c", script, self.studio.repo, self.out]
         fetched = [self.download(server, files_in(self.blocks)), self.downsync("old", self.landing / "longtail")]
         scores = self.hold(
             "full install",
@@ -100,6 +105,7 @@ class Jobs:
             self.longtail and fresh("Longtail", *fetched, synced(self.home)),
             self.longtail and fresh("Longtail, with no download", self.downsync("old", self.blocks), synced(self.home)),
             fresh("cp -r", ["cp", "-r", self.old, self.out], synced(self.home)),
+            Entrant("only the packs, in synced steps", [stepping], lambda: remove(self.out)),
         )
         self.lead(scores, "Longtail", 2)
         self.lead(scores, "Longtail", 1, PLAIN)
