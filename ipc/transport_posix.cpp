@@ -123,6 +123,25 @@ class SocketPeer final : public Peer {
   os::Mapping memory_;
 };
 
+// Sealed, so that a client cannot shrink the memory under sproutd.
+Descriptor new_memory() {
+  Descriptor memory(::memfd_create("sprout-rings", MFD_CLOEXEC | MFD_ALLOW_SEALING), "create");
+  if (::fchmod(memory.get(), 0600) != 0 || ::ftruncate(memory.get(), kSharedSize) != 0 ||
+      ::fcntl(memory.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
+    os::fail_errno("create", "shared memory");
+  }
+  return memory;
+}
+
+// Returns false if the other side is gone.
+bool hand_over(int socket, int memory) {
+  Handover handover;
+  cmsghdr* header = CMSG_FIRSTHDR(&handover.message);
+  *header = {.cmsg_len = CMSG_LEN(sizeof memory), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  std::memcpy(CMSG_DATA(header), &memory, sizeof memory);
+  return ::sendmsg(socket, &handover.message, MSG_NOSIGNAL) == 1;
+}
+
 class SocketListener final : public Listener {
  public:
   explicit SocketListener(const std::string& folder) : address_(folder) {
@@ -139,6 +158,8 @@ class SocketListener final : public Listener {
   void interrupt() override { ::eventfd_write(interrupt_.get(), 1); }
 
   std::vector<PeerEvent> wait(Deadline deadline) override {
+    if (resting_until_ && Clock::now() >= *resting_until_) rest_until(std::nullopt);
+    if (resting_until_) deadline = std::min(deadline.value_or(*resting_until_), *resting_until_);
     std::array<epoll_event, 32> ready{};
     const int count = ::epoll_wait(epoll_.get(), ready.data(), ready.size(), milliseconds_until(deadline));
     std::vector<PeerEvent> events;
@@ -158,31 +179,31 @@ class SocketListener final : public Listener {
 
  private:
   static constexpr int kIdShift = 24;  // an epoll event holds the client's id above its descriptor
+  static constexpr std::chrono::milliseconds kRest{100};
 
   void watch(int fd, uint64_t id) {
     epoll_event event{.events = EPOLLIN, .data = {.u64 = id << kIdShift | static_cast<uint64_t>(fd)}};
     if (::epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, fd, &event) != 0) os::fail_errno("watch", "a client");
   }
 
-  void accept(std::vector<PeerEvent>& events) {
+  // The socket stays readable while a client queues, so it is not watched during a rest.
+  void rest_until(Deadline end) {
+    resting_until_ = end;
+    epoll_event event{.events = end ? 0 : uint32_t{EPOLLIN}, .data = {.u64 = static_cast<uint64_t>(socket_.get())}};
+    ::epoll_ctl(epoll_.get(), EPOLL_CTL_MOD, socket_.get(), &event);
+  }
+
+  // When descriptors or memory run out, those who are here are still served, and the newcomer waits or dials again.
+  void accept(std::vector<PeerEvent>& events) try {
+    const Descriptor memory = new_memory();  // first, so that a failure leaves the client in the queue
     const int accepted = ::accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
-    if (accepted < 0) return;
     Descriptor socket(accepted, "accept");
     if (!same_user(accepted)) return;
-    const Descriptor memory(::memfd_create("sprout-rings", MFD_CLOEXEC | MFD_ALLOW_SEALING), "create");
-    const int shared = memory.get();
-    // Sealed, so that a client cannot shrink the memory under sproutd.
-    if (::fchmod(shared, 0600) != 0 || ::ftruncate(shared, kSharedSize) != 0 ||
-        ::fcntl(shared, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
-      os::fail_errno("create", "shared memory");
-    }
-    Handover handover;
-    cmsghdr* header = CMSG_FIRSTHDR(&handover.message);
-    *header = {.cmsg_len = CMSG_LEN(sizeof shared), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    std::memcpy(CMSG_DATA(header), &shared, sizeof shared);
-    if (::sendmsg(accepted, &handover.message, MSG_NOSIGNAL) != 1) return;
+    auto peer = std::make_unique<SocketPeer>(std::move(socket), memory);
     watch(accepted, ++last_id_);
-    events.push_back({PeerEvent::Kind::arrived, last_id_, std::make_unique<SocketPeer>(std::move(socket), memory)});
+    if (hand_over(accepted, memory.get())) events.push_back({PeerEvent::Kind::arrived, last_id_, std::move(peer)});
+  } catch (const Error&) {
+    rest_until(Clock::now() + kRest);
   }
 
   Address address_;
@@ -190,6 +211,7 @@ class SocketListener final : public Listener {
   Descriptor interrupt_ = new_event();
   Descriptor epoll_{::epoll_create1(EPOLL_CLOEXEC), "watch"};
   uint64_t last_id_ = 0;
+  Deadline resting_until_;
 };
 
 }  // namespace
