@@ -105,7 +105,8 @@ std::string decode_repo_id(ByteView text) {
 
 std::string cache_control(std::string_view object) {
   const bool written_once = object.starts_with("packs/") || object.starts_with("layouts/") ||
-                            object.starts_with("releases/") || object.starts_with("branding/");
+                            object.starts_with("releases/") || object.starts_with("branding/") ||
+                            (object.starts_with("notes/") && !object.ends_with("/latest"));
   // A Content-Encoding added on the way would break ranges.
   if (written_once) return "public, max-age=31536000, immutable, no-transform";
   // Long enough for a CDN to absorb every player's check, and short enough for an emergency rollback.

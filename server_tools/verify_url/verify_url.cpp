@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/format/notes.hpp"
 #include "core/net/tokens.hpp"
 #include "core/progress.hpp"
 #include "server_tools/repo/channels.hpp"
@@ -26,10 +27,10 @@ class Survey {
   }
 
   std::vector<std::string> run() {
-    const std::vector<Channel> channels = read_channels(repo_);
+    std::vector<Channel> channels = read_channels(repo_);
     if (channels.empty())
       site(url_).problem("empty", "the repo has no channel, so players get nothing; promote a release");
-    for (const Channel& channel : channels) visit(channel);
+    for (Channel& channel : channels) visit(channel);
     for (const auto& [object, urls] : documents_) {
       const Bytes bytes = repo_.read(object).value_or("");
       each_open(urls, [&, &name = object](Site& at) { check_object(at, name, kWholeFile, bytes); });
@@ -58,13 +59,18 @@ class Survey {
     }
   }
 
-  void visit(const Channel& channel) {
+  void visit(Channel& channel) {
     std::set<std::string> urls(channel.delivery.mirrors.begin(), channel.delivery.mirrors.end());
     urls.insert(url_);
     each_open(urls, [&](Site& at) { check_channel(at, repo_, channel.name); });
     if (!channel.delivery.reports.empty()) check_reports(channel.delivery.reports);
     for (const auto& [platform, programs] : channel.programs)
       packs_[pack_object(programs.pack)].insert(urls.begin(), urls.end());
+    for (const Offer* offer : offers(channel)) {
+      if (!offer->notes) continue;
+      const std::string object = notes_object(offer->version, *offer->notes);
+      if (repo_.size_of(object)) documents_[object].insert(urls.begin(), urls.end());  // else the repo's own problem
+    }
     for (const ReleaseRef& ref : named_releases(channel)) {
       try {
         for (const PackId& pack : packs_of(repo_, load_release(repo_, ref)))

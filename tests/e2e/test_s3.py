@@ -46,10 +46,15 @@ def test_every_command_takes_a_bucket(world, bucket):
 
 
 def test_objects_carry_their_cache_headers(world, relay):
+    (notes := world.root / "notes.txt").write_text("Fixes")
     world.publish("1", GAME)
+    world.promote("1", "--notes", notes)
     stored = {each.path.split("/")[3]: each.headers["Cache-Control"] for each in relay.log if each.method == "PUT"}
     assert "max-age=10," in stored["channels"]
     assert all("immutable" in stored[folder] for folder in ("packs", "layouts", "releases"))
+    of_notes = [each for each in relay.log if each.method == "PUT" and "/notes/" in each.path]
+    lasting = {each.path.endswith("/latest"): "immutable" in each.headers["Cache-Control"] for each in of_notes}
+    assert lasting == {False: True, True: False}
 
 
 def test_a_fresh_machine_downloads_only_what_its_deltas_need(world, relay):

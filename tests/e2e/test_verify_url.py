@@ -65,6 +65,21 @@ def test_a_copy_that_lacks_the_programs_is_found(world):
     assert pack.name in problem and "404" in problem
 
 
+def test_a_copy_that_lacks_the_notes_or_alters_them_is_found(world):
+    (notes := world.root / "notes.txt").write_text("Fixes")
+    world.promote("1", "--notes", notes)
+    copy = shutil.copytree(world.repo, world.root / "copy", ignore=shutil.ignore_patterns("latest"))
+    url = Nginx(world, root=copy).url
+    assert verify(world, url)["problems"] == []
+    (served,) = copy.glob("notes/1/[0-9a-f]*")
+    served.write_text("Foxes")
+    (problem,) = verify(world, url)["problems"]
+    assert served.name in problem and "differs" in problem
+    served.unlink()
+    (problem,) = verify(world, url)["problems"]
+    assert served.name in problem and "404" in problem
+
+
 def test_a_ca_that_is_no_certificate_is_named(world):
     arguments = ["--repo", world.repo, "--url", world.origin.url, "--ca", f"{world.key}.pub"]
     assert "no PEM certificate" in world.ops("verify", *arguments, ok=False).stderr
