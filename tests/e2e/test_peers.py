@@ -1,6 +1,7 @@
 """Sharing between players. All of it runs in network namespaces that lead nowhere."""
 
 import contextlib
+import itertools
 import json
 import subprocess
 import time
@@ -215,11 +216,19 @@ def test_peers_beyond_the_lan_are_held_to_the_download_cap(world, party):
     party.sprout(0, "install", "--sharing", "internet")
     for cap in ("cap-in-play", "cap-out-of-play"):
         party.sprout(0, "config", cap, "200KB/s")
+    samples = []
+
+    def crossed():
+        samples.append((time.monotonic(), party.lab.downloaded(), time.monotonic()))
+        return samples[-1][1] - samples[0][1]
+
+    crossed()
     party.stay(0)
-    until(lambda: (party.peers(0) or {}).get("from_internet", 0) > 300_000)  # past the burst that fills socket buffers
-    started, before = time.monotonic(), party.lab.downloaded()
-    until(lambda: party.lab.downloaded() - before > 1_000_000)
-    assert party.lab.downloaded() - before < 230_000 * (time.monotonic() - started) + 100_000  # with headers
+    until(lambda: crossed() > 1_200_000)
+    assert party.peers(0)["from_internet"] > 300_000
+    pairs, rate = itertools.combinations(samples, 2), 230_000  # with headers
+    burst = max(after - before - rate * (end - start) for (start, before, _), (_, after, end) in pairs)
+    assert burst < 170_000  # a piece from each of the origin and the peer
 
 
 def test_a_liar_is_dropped_and_dead_and_stalling_peers_hold_nothing_up(world, party):

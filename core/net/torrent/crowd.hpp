@@ -75,6 +75,8 @@ struct Roster {
   mutable std::mutex mutex;
   uint16_t port = 0;
   bool make_way = false;
+  uint64_t download_cap = 0;    // bytes a second from beyond the LAN, or 0 for any
+  uint32_t capped_senders = 0;  // the connections that are sharing it
   std::map<PackId, std::shared_ptr<Crowd>> crowds;
   PeerFigures traffic;
   std::set<std::string> liars;

@@ -5,6 +5,7 @@
 #include <libtorrent/bitfield.hpp>
 #include <libtorrent/entry.hpp>
 #include <libtorrent/extensions.hpp>
+#include <libtorrent/peer_connection.hpp>
 #include <libtorrent/peer_connection_handle.hpp>
 #include <libtorrent/peer_request.hpp>
 
@@ -18,6 +19,8 @@ constexpr const char* kExtension = "sprout_intent";
 constexpr int kOwnNumber = 40;  // by which peers name the extension to this one
 constexpr int kLongestMessage = 1000;
 constexpr int kIdleSeconds = 3;
+constexpr uint64_t kBlockSize = 1 << 14;
+constexpr uint64_t kQueuesASecond = 4;  // so a round trip of 250 ms still reaches the cap
 
 class Connection final : public lt::peer_plugin {
  public:
@@ -98,11 +101,13 @@ class Connection final : public lt::peer_plugin {
   }
   bool on_unchoke() override {
     note_choking(false);
+    fit_queue_to_cap();
     return false;
   }
   bool on_have_all() override { return on_bitfield({static_cast<int>(link_->has.size()), true}); }
   bool on_piece(const lt::peer_request& block, lt::span<const char> /*bytes*/) override {
     count(link_->lan ? &PeerFigures::from_lan : &PeerFigures::from_internet, block.length);
+    fit_queue_to_cap();
     return false;
   }
   void sent_payload(int bytes) override { count(link_->lan ? &PeerFigures::to_lan : &PeerFigures::to_internet, bytes); }
@@ -113,6 +118,7 @@ class Connection final : public lt::peer_plugin {
     std::unique_lock lock(roster_.mutex);
     const bool used = crowd_->beacon || crowd_->own.active || (link_->intent && link_->intent->active);
     const bool must_yield = roster_.make_way && !link_->lan;
+    note_sending(std::exchange(sent_lately_, false));
     lock.unlock();
     if (must_yield && !is_utp()) return close();
     idle_seconds_ = used || peer_.is_peer_interested() ? 0 : idle_seconds_ + 1;
@@ -123,6 +129,24 @@ class Connection final : public lt::peer_plugin {
   void forget() {
     const std::lock_guard lock(roster_.mutex);
     crowd_->links.remove(link_);
+    note_sending(false);
+  }
+
+  // Under the roster's lock.
+  void note_sending(bool sending) {
+    if (std::exchange(sending_, sending) != sending) sending ? ++roster_.capped_senders : --roster_.capped_senders;
+  }
+
+  // libtorrent caps only its reading, so all that it has asked for crosses the line at once, into the socket's buffer.
+  void fit_queue_to_cap() {
+    if (link_->lan) return;
+    const std::shared_ptr<lt::peer_connection> inner = peer_.native_handle();
+    if (longest_queue_ == 0) longest_queue_ = static_cast<uint64_t>(inner->max_out_request_queue());
+    const std::lock_guard lock(roster_.mutex);
+    note_sending(sent_lately_ = true);
+    const uint64_t share = roster_.download_cap / (kQueuesASecond * kBlockSize * roster_.capped_senders) + 1;
+    inner->max_out_request_queue(
+        static_cast<int>(roster_.download_cap == 0 ? longest_queue_ : std::min(share, longest_queue_)));
   }
 
   bool is_utp() const {
@@ -167,6 +191,9 @@ class Connection final : public lt::peer_plugin {
   uint8_t number_ = 0;  // the peer's for the extension
   int idle_seconds_ = 0;
   bool was_choked_ = false;
+  bool sent_lately_ = false;    // since the last tick
+  bool sending_ = false;        // it is one of the roster's capped senders
+  uint64_t longest_queue_ = 0;  // the blocks that the peer lets be asked for at once
 };
 
 class Links final : public lt::torrent_plugin {

@@ -98,6 +98,7 @@ class Swarm::Session {
     session_->apply_settings(settings_for(limits));
     const std::lock_guard lock(roster.mutex);
     roster.make_way = limits.make_way;
+    roster.download_cap = limits.download;
   }
 
   // Runs `work` on the network's thread, unless the crowd's torrent is gone by then.
