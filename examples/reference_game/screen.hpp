@@ -22,7 +22,7 @@ class Screen {
 
  private:
   template <class T, void (*Close)(T*)>
-  using Owner = sprout::sdk::detail::Owner<T, Close>;
+  using Owner = sprout::sdk::Owner<T, Close>;
   struct Decoded {
     Owner<SDL_Texture, SDL_DestroyTexture> texture;
     uint64_t version = 0;

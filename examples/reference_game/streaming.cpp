@@ -9,7 +9,7 @@
 namespace meadow {
 namespace {
 
-using sprout::sdk::detail::call;
+using sprout::sdk::call;
 
 enum Type : uint32_t { kGround, kProps, kModels };
 

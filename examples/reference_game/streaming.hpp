@@ -69,7 +69,7 @@ class Streaming {
   void find_patches(sprout_point eye);
 
   template <class T, void (*Close)(T*)>
-  using Owner = sprout::sdk::detail::Owner<T, Close>;
+  using Owner = sprout::sdk::Owner<T, Close>;
 
   bool whole_files_;
   std::vector<Patch> patches_;

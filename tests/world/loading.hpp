@@ -20,7 +20,7 @@ class Loading {
     Bytes bytes;
   };
 
-  explicit Loading(const sdk::Game& game) { sdk::detail::call(sprout_loader_create, game.get(), &loader); }
+  explicit Loading(const sdk::Game& game) { sdk::call(sprout_loader_create, game.get(), &loader); }
   Loading(const Loading&) = delete;
   ~Loading() { sprout_loader_destroy(loader); }
 
@@ -32,7 +32,7 @@ class Loading {
           {loaded->id, loaded->error.status, loaded->level, loaded->last != 0, Bytes(data, data + loaded->view.size)});
     };
     uint64_t id = 0;
-    sdk::detail::call(sprout_loader_load, loader, &request, &id);
+    sdk::call(sprout_loader_load, loader, &request, &id);
     return id;
   }
 

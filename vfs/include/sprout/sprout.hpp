@@ -29,8 +29,17 @@ template <class T, void (*Close)(T*)>
 struct Closer {
   void operator()(T* object) const { Close(object); }
 };
+
+inline void destroy_login(sprout_login* login) {
+  sprout_wipe_login(login);
+  delete login;
+}
+
+}  // namespace detail
+
+// Owner and call() also serve what has no class here, such as a loader or a world.
 template <class T, void (*Close)(T*)>
-using Owner = std::unique_ptr<T, Closer<T, Close>>;
+using Owner = std::unique_ptr<T, detail::Closer<T, Close>>;
 
 // Calls a C function with an error as its last argument. Returns false for `expected`; other failures throw.
 template <sprout_status Expected = SPROUT_OK, class Function, class... Arguments>
@@ -42,20 +51,13 @@ bool call(Function function, Arguments... arguments) {
   throw Failure(error);
 }
 
-inline void destroy_login(sprout_login* login) {
-  sprout_wipe_login(login);
-  delete login;
-}
-
-}  // namespace detail
-
 // Wipes itself when it is destroyed.
-using Login = detail::Owner<sprout_login, detail::destroy_login>;
+using Login = Owner<sprout_login, detail::destroy_login>;
 
 // Null if there is none, or it was taken already.
 inline Login take_login() {
   Login login(new sprout_login);
-  if (!detail::call<SPROUT_NOT_FOUND>(sprout_take_login, login.get())) login.reset();
+  if (!call<SPROUT_NOT_FOUND>(sprout_take_login, login.get())) login.reset();
   return login;
 }
 
@@ -65,7 +67,7 @@ class Cancel {
   sprout_cancel* get() const { return cancel_.get(); }
 
  private:
-  detail::Owner<sprout_cancel, sprout_cancel_destroy> cancel_{sprout_cancel_create()};
+  Owner<sprout_cancel, sprout_cancel_destroy> cancel_{sprout_cancel_create()};
 };
 
 inline constexpr sprout_wait kForever{SPROUT_FOREVER, nullptr};
@@ -102,7 +104,7 @@ class File {
   bool is_stand_in() const { return info().level > 0; }
   size_t read(uint64_t offset, void* buffer, size_t size, const sprout_wait& wait = kForever) const {
     size_t count = 0;
-    detail::call(sprout_read, get(), offset, buffer, size, &wait, &count);
+    call(sprout_read, get(), offset, buffer, size, &wait, &count);
     return count;
   }
   std::string read_all(const sprout_wait& wait = kForever) const {
@@ -112,16 +114,16 @@ class File {
   }
   View view(uint64_t offset, size_t size, const sprout_wait& wait = kForever) const {
     sprout_view view;
-    detail::call(sprout_view_acquire, get(), offset, size, &wait, &view);
+    call(sprout_view_acquire, get(), offset, size, &wait, &view);
     return View(view);
   }
   void prefetch(uint64_t offset, uint64_t size, sprout_priority priority = SPROUT_NORMAL, uint64_t cookie = 0) const {
-    detail::call(sprout_prefetch_range, get(), offset, size, priority, cookie);
+    call(sprout_prefetch_range, get(), offset, size, priority, cookie);
   }
   sprout_file* get() const { return file_.get(); }
 
  private:
-  detail::Owner<sprout_file, sprout_close> file_;
+  Owner<sprout_file, sprout_close> file_;
 };
 
 // What a forecast is asked about: these files at this level, or a finer one.
@@ -137,16 +139,16 @@ class Game {
  public:
   explicit Game(const char* folder = nullptr) {
     sprout_game* game = nullptr;
-    detail::call(sprout_attach, folder, &game);
+    call(sprout_attach, folder, &game);
     game_.reset(game);
   }
 
-  void add_overlay(const std::string& folder) const { detail::call(sprout_add_overlay, get(), folder.c_str()); }
-  void remove_overlay(const std::string& folder) const { detail::call(sprout_remove_overlay, get(), folder.c_str()); }
+  void add_overlay(const std::string& folder) const { call(sprout_add_overlay, get(), folder.c_str()); }
+  void remove_overlay(const std::string& folder) const { call(sprout_remove_overlay, get(), folder.c_str()); }
   // Empty if there is no such path.
   std::optional<sprout_info> stat(const std::string& path, const sprout_wait& wait = kForever) const {
     sprout_info info;
-    if (!detail::call<SPROUT_NOT_FOUND>(sprout_stat, get(), path.c_str(), &wait, &info)) return std::nullopt;
+    if (!call<SPROUT_NOT_FOUND>(sprout_stat, get(), path.c_str(), &wait, &info)) return std::nullopt;
     return info;
   }
   std::vector<std::pair<std::string, sprout_info>> list(const std::string& folder,
@@ -155,31 +157,31 @@ class Game {
     const sprout_visit add = [](void* user, const char* name, const sprout_info* info) {
       static_cast<decltype(entries)*>(user)->emplace_back(name, *info);
     };
-    detail::call(sprout_list, get(), folder.c_str(), &wait, add, &entries);
+    call(sprout_list, get(), folder.c_str(), &wait, add, &entries);
     return entries;
   }
   File open(const std::string& path, const sprout_wait& wait = kForever) const {
     sprout_file* file = nullptr;
-    detail::call(sprout_open, get(), path.c_str(), &wait, &file);
+    call(sprout_open, get(), path.c_str(), &wait, &file);
     return File(file);
   }
   // Empty if no level is here and `wait` is kNoWait.
   std::optional<File> open_best(const std::string& path, uint64_t cookie, const sprout_wait& wait = kForever) const {
     sprout_file* file = nullptr;
-    if (!detail::call<SPROUT_ABSENT>(sprout_open_best, get(), path.c_str(), &wait, cookie, &file)) return std::nullopt;
+    if (!call<SPROUT_ABSENT>(sprout_open_best, get(), path.c_str(), &wait, cookie, &file)) return std::nullopt;
     return File(file);
   }
   void prefetch(const std::string& path, sprout_priority priority = SPROUT_NORMAL, uint64_t cookie = 0) const {
-    detail::call(sprout_prefetch, get(), path.c_str(), priority, cookie);
+    call(sprout_prefetch, get(), path.c_str(), priority, cookie);
   }
   void prefetch_tag(const std::string& tag, sprout_priority priority = SPROUT_NORMAL, uint64_t cookie = 0) const {
-    detail::call(sprout_prefetch_tag, get(), tag.c_str(), priority, cookie);
+    call(sprout_prefetch_tag, get(), tag.c_str(), priority, cookie);
   }
   void fetch_path(const std::string& path, uint64_t cookie, sprout_priority priority = SPROUT_NORMAL) const {
-    detail::call(sprout_fetch_path, get(), path.c_str(), priority, cookie);
+    call(sprout_fetch_path, get(), path.c_str(), priority, cookie);
   }
   void fetch_tag_path(const std::string& tag, uint64_t cookie, sprout_priority priority = SPROUT_NORMAL) const {
-    detail::call(sprout_fetch_tag_path, get(), tag.c_str(), priority, cookie);
+    call(sprout_fetch_tag_path, get(), tag.c_str(), priority, cookie);
   }
   std::optional<sprout_event> next_event(std::chrono::milliseconds limit = {}) const {
     sprout_event event;
@@ -188,30 +190,30 @@ class Game {
   }
   Residency residency(const std::string& path) const {
     Residency result{};
-    detail::call(sprout_residency, get(), path.c_str(), &result.present, &result.size);
+    call(sprout_residency, get(), path.c_str(), &result.present, &result.size);
     return result;
   }
   void report_ping(uint32_t milliseconds) const { sprout_report_ping(get(), milliseconds); }
   void set_idle(bool idle) const { sprout_set_idle(get(), idle ? 1 : 0); }
   sprout_progress progress() const {
     sprout_progress result;
-    detail::call(sprout_get_progress, get(), &result);
+    call(sprout_get_progress, get(), &result);
     return result;
   }
   sprout_forecast forecast(const std::vector<sprout_need>& needs, sprout_priority priority = SPROUT_NORMAL) const {
     sprout_forecast result;
-    detail::call(sprout_get_forecast, get(), needs.data(), needs.size(), priority, &result);
+    call(sprout_get_forecast, get(), needs.data(), needs.size(), priority, &result);
     return result;
   }
   sprout_release release() const {
     sprout_release result;
-    detail::call(sprout_get_release, get(), &result);
+    call(sprout_get_release, get(), &result);
     return result;
   }
   sprout_game* get() const { return game_.get(); }
 
  private:
-  detail::Owner<sprout_game, sprout_detach> game_;
+  Owner<sprout_game, sprout_detach> game_;
 };
 
 }  // namespace sprout::sdk
