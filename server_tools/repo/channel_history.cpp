@@ -60,16 +60,4 @@ std::vector<Channel> read_history(const Repo& repo, const std::string& name, int
   return states;
 }
 
-std::vector<ReleaseRef> releases_named_since(const Repo& repo, int64_t since) {
-  std::vector<ReleaseRef> all;
-  for (const std::string& name : repo.list("channels")) {
-    for (const Channel& state : read_history(repo, name, since)) {
-      for (ReleaseRef& ref : named_releases(state)) {
-        if (std::ranges::count(all, ref) == 0) all.push_back(std::move(ref));
-      }
-    }
-  }
-  return all;
-}
-
 }  // namespace sprout::ops

@@ -22,9 +22,6 @@ std::vector<Channel> read_channels(const Repo& repo);
 
 // The states that a channel has had, newest first, back to the one that was in force at `since`.
 std::vector<Channel> read_history(const Repo& repo, const std::string& name, int64_t since = 0);
-// Every release that any channel names, or has named at any moment from `since` on; each once. Fails if a channel
-// cannot be read. A sealed release's Release::seal lists more packs that must be kept with it.
-std::vector<ReleaseRef> releases_named_since(const Repo& repo, int64_t since);
 
 // The one way to change a channel. Each change takes the next sequence number, renews the expiry, is kept in the
 // history, and is not lost to a racing writer.
