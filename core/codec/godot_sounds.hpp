@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 
 // Godot 3 imports a WAV file as a resource that holds the bare samples, and exports that into its pack.
 namespace sprout {

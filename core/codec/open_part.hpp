@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/codec/copies.hpp"
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 
 namespace sprout {
 

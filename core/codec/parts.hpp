@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 
 // Finds what can be opened in a file, and its counterpart in the old file.
 namespace sprout {

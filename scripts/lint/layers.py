@@ -27,9 +27,6 @@ MAY_USE: dict[str, list[str]] = {
     "examples": [PUBLIC_HEADERS],
 }
 
-# The transforms' interface lies among the transforms, which include codecs that use it.
-OUTSIDE_THE_ORDER = {"core/codec/transforms/transform.hpp"}
-
 
 class Include(NamedTuple):
     source: str
@@ -78,8 +75,7 @@ def siblings(include: Include) -> tuple[str, str]:
 
 
 def circles(sources: list[str]) -> Iterator[str]:
-    every = (include for source in sources for include in includes(source))
-    links = {siblings(include): include for include in every if include.target not in OUTSIDE_THE_ORDER}
+    links = {siblings(include): include for source in sources for include in includes(source)}
     while True:
         order: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
         for user, used in links:

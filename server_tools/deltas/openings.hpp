@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 #include "server_tools/deltas/change.hpp"
 
 namespace sprout::ops::deltas {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 #include "server_tools/publish/effort.hpp"
 #include "server_tools/repo/pack_writer.hpp"
 #include "server_tools/repo/release_reader.hpp"

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "core/codec/delta.hpp"
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 #include "core/error.hpp"
 
 namespace sprout::test {

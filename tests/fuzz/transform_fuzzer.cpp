@@ -1,5 +1,5 @@
 // Each transform, as a publisher runs it on any file and as a client runs it on any recipe; and the zip lister.
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 #include "core/codec/zip.hpp"
 #include "core/format/binary.hpp"
 #include "tests/fuzz/fuzzer.hpp"

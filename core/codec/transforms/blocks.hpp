@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 
 // What the transforms of LZ4 and zstd share. Bundles and file-system images hold such blocks among other bytes, each
 // in a layout of its own, so blocks are found by their content, and the part is the whole file.

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/codec/deflate/recipe.hpp"
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 #include "core/codec/zip.hpp"
 #include "core/format/binary.hpp"
 

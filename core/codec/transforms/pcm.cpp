@@ -6,7 +6,7 @@
 
 #include "core/codec/flac.hpp"
 #include "core/codec/godot_sounds.hpp"
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 #include "core/format/binary.hpp"
 #include "core/format/wav.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "core/codec/deflate/recipe.hpp"
 #include "core/codec/image/pixels.hpp"
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 #include "core/format/binary.hpp"
 
 // PNG images, alone or inside another file. The content is the image's chunks less their checksums and the image data.

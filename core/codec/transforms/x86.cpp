@@ -1,4 +1,4 @@
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 #include "core/codec/x86/moves.hpp"
 
 // Compiled x86-64 programs. A small edit moves most functions, and so changes an address every few dozen bytes. The

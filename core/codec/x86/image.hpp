@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 #include "core/format/binary.hpp"
 
 // Where an x86-64 program keeps addresses. Only the publisher reads ELF and PE headers: a client is sent the result.

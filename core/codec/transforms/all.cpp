@@ -1,4 +1,4 @@
-#include "core/codec/transforms/transform.hpp"
+#include "core/codec/transform.hpp"
 
 namespace sprout {
 
