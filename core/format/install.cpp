@@ -1,8 +1,10 @@
 #include "core/format/install.hpp"
 
 #include "core/files.hpp"
+#include "core/format/choices.hpp"
 #include "core/format/keys_json.hpp"
 #include "core/format/release_json.hpp"
+#include "core/os/file.hpp"
 
 namespace sprout {
 namespace {
@@ -39,8 +41,29 @@ void save(const InstallPaths& paths, const InstallState& state) {
 void save(const InstallPaths& paths, const Trust& trust) {
   replace_file(paths.trust(), encode_document(trust, kFormat));
 }
+// For change_choices() alone, which holds the lock.
 void save(const InstallPaths& paths, const Settings& settings) {
   replace_file(paths.settings(), encode_document(settings, kFormat));
+}
+
+void from_json(const Json& json, Choices& choices) { choices = {json.get<Settings>(), json.contains("fill")}; }
+
+Choices load_choices(const InstallPaths& paths) { return load<Choices>(paths.settings()); }
+
+Choices change_choices(const InstallPaths& paths, const ChoicesEdit& edit) {
+  const os::File lock(paths.own("settings.lock"), os::Open::edit_or_create);
+  lock.lock(os::Lock::exclusive);
+  Choices choices = load_choices(paths);
+  edit(choices);
+  choices.fill_chosen |= choices.fill != Settings().fill;
+  if (choices.fill_chosen) {
+    save(paths, choices);
+  } else {
+    Json document = static_cast<const Settings&>(choices);
+    document.erase("fill");
+    replace_file(paths.settings(), encode_document(document, kFormat));
+  }
+  return choices;
 }
 
 }  // namespace sprout

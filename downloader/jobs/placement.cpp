@@ -1,5 +1,6 @@
 #include "downloader/jobs/placement.hpp"
 
+#include "core/disk_space.hpp"
 #include "core/files.hpp"
 #include "core/os/process.hpp"
 #include "downloader/apply/staging.hpp"

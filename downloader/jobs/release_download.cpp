@@ -2,8 +2,8 @@
 
 #include <unordered_set>
 
+#include "core/disk_space.hpp"
 #include "core/format/ties.hpp"
-#include "core/os/file.hpp"
 #include "downloader/jobs/first_trees.hpp"
 #include "downloader/jobs/sharing.hpp"
 
@@ -137,13 +137,6 @@ void ReleaseDownload::fetch_chunks(std::vector<LocatedChunk> chunks, Rank rank, 
     if (error.fault() != Fault::no_space || step_.empty()) throw;
     fail(Fault::no_space, "{}; free at least {} and run it again", error.what(),
          format_size(step_total_ - std::min(step_done_, step_total_)));
-  }
-}
-
-void require_space(const std::string& folder, uint64_t disk) {
-  if (const uint64_t room = os::free_space(folder); disk > room) {
-    fail(Fault::no_space, "this needs {} of disk space, but {} has {} free; free {} more and run it again",
-         format_size(disk), folder, format_size(room), format_size(disk - room));
   }
 }
 

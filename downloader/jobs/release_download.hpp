@@ -55,8 +55,6 @@ class ReleaseDownload final : public ReleaseSteps {
   uint64_t step_total_ = 0;
 };
 
-// Throws, with the bytes needed, unless the folder has this much room.
-void require_space(const std::string& folder, uint64_t disk);
 // How much of a complete install of the release is here, with no use of the network.
 Install::Completion count_present(Install& install, const OpenRelease& release, Depth depth = Depth::fill);
 

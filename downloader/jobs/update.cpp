@@ -1,3 +1,4 @@
+#include "core/format/choices.hpp"
 #include "core/format/release_json.hpp"
 #include "downloader/jobs/ahead.hpp"
 #include "downloader/jobs/channel_check.hpp"
@@ -54,10 +55,10 @@ Json follow(Job& job, const Channel& channel, Depth depth) {
 
 void choose_tags(Job& job, const ReleaseRef& ref) {
   const std::shared_ptr<OpenRelease> release = obtain_release(job, ref);
-  Settings settings = load_settings(job.install().paths());
-  settings.tags = known_tags(release->release(), job.arguments().at("tags"));
-  settings.skipped_tags = known_tags(release->release(), job.arguments().at("skipped_tags"));
-  save(job.install().paths(), settings);
+  change_choices(job.install().paths(), [&](Settings& settings) {
+    settings.tags = known_tags(release->release(), job.arguments().at("tags"));
+    settings.skipped_tags = known_tags(release->release(), job.arguments().at("skipped_tags"));
+  });
 }
 
 // An install goes by the keys that it has. `key` may still be one of their line: a root that is older, or newer.

@@ -1,6 +1,7 @@
 #include "launcher/actions/releases.hpp"
 
 #include "core/format/chain_files.hpp"
+#include "core/format/choices.hpp"
 #include "launcher/actions/reports.hpp"
 #include "launcher/actions/sharing.hpp"
 #include "launcher/setup/own_folder.hpp"
@@ -24,11 +25,11 @@ Json install_job(const InstallRequest& request) {
 
 void save_choices(const InstallPaths& paths, const InstallRequest& request) {
   if (!request.sharing && request.seed_addresses.empty() && !request.metered) return;
-  Settings settings = load_settings(paths);
-  if (request.sharing) settings.sharing = request.sharing;
-  if (!request.seed_addresses.empty()) settings.seed_addresses = request.seed_addresses;
-  settings.metered |= request.metered;
-  save(paths, settings);
+  change_choices(paths, [&](Settings& settings) {
+    if (request.sharing) settings.sharing = request.sharing;
+    if (!request.seed_addresses.empty()) settings.seed_addresses = request.seed_addresses;
+    settings.metered |= request.metered;
+  });
 }
 
 }  // namespace

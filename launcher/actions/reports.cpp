@@ -1,5 +1,6 @@
 #include "launcher/actions/reports.hpp"
 
+#include "core/format/choices.hpp"
 #include "core/format/delivery.hpp"
 #include "core/log/log.hpp"
 
@@ -11,9 +12,7 @@ bool agrees_to_reports(const InstallPaths& paths, Audience& audience) {
     if (const std::optional<bool> known = load_settings(paths).reports) return *known;
     const std::optional<bool> answer = audience.stop().stop_requested() ? std::nullopt : audience.ask_about_reports();
     if (!answer) return false;
-    Settings settings = load_settings(paths);
-    settings.reports = answer;
-    save(paths, settings);
+    change_choices(paths, [&](Settings& settings) { settings.reports = answer; });
     return *answer;
   } catch (const Error& error) {
     log_error("in reporting: {}", error.what());

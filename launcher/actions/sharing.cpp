@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
+#include "core/format/choices.hpp"
 #include "core/format/peer_offer.hpp"
 #include "core/host_port.hpp"
 #include "core/log/log.hpp"
@@ -41,10 +42,7 @@ std::vector<std::string> parse_seed_addresses(const std::string& text) {
 void ask_about_sharing(const InstallPaths& paths, Audience& audience) try {
   if (!is_sharing_unasked(load_settings(paths)) || !offers_sharing(paths) || audience.stop().stop_requested()) return;
   const std::optional<Sharing> answer = audience.ask_about_sharing();
-  if (!answer) return;
-  Settings settings = load_settings(paths);
-  settings.sharing = answer;
-  save(paths, settings);
+  if (answer) change_choices(paths, [&](Settings& settings) { settings.sharing = answer; });
 } catch (const Error& error) {
   log_error("in asking about sharing: {}", error.what());
 }

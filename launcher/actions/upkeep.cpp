@@ -25,14 +25,18 @@ std::vector<std::string> remove_real_files(const InstallPaths& paths, Audience& 
 
 Json status(const InstallPaths& paths, Audience& audience) { return Session(paths, audience).run({{"job", "status"}}); }
 
-void change_settings(const InstallPaths& paths, const Settings& settings, Audience& audience) {
-  const Settings old = load_settings(paths);
-  save(paths, settings);
+Choices change_settings(const InstallPaths& paths, const ChoicesEdit& edit, Audience& audience) {
+  Choices old;
+  Choices settings = change_choices(paths, [&](Choices& choices) {
+    old = choices;
+    edit(choices);
+  });
   // Both change what a complete install is, or may hold.
   if (settings.tags != old.tags || settings.skipped_tags != old.skipped_tags) status(paths, audience);
   // Without consent, this drops those that wait.
   if (old.reports == true && settings.reports != true) Session(paths, audience).run({{"job", "reports"}});
   if (settings.quota != 0) Session(paths, audience).run({{"job", "quota"}});
+  return settings;
 }
 
 Json repair(const InstallPaths& paths, Audience& audience) { return Session(paths, audience).run({{"job", "repair"}}); }

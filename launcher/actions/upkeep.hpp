@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/format/choices.hpp"
 #include "launcher/session.hpp"
 
 // The actions on what is installed. Those that return Json give the result of their job (downloader/jobs/jobs.hpp).
@@ -7,8 +8,8 @@ namespace sprout::launcher {
 
 // With no use of the network.
 Json status(const InstallPaths& paths, Audience& audience);
-// Saves them, and brings the install into line with them.
-void change_settings(const InstallPaths& paths, const Settings& settings, Audience& audience);
+// Changes them as change_choices() does, and brings the install into line with them.
+Choices change_settings(const InstallPaths& paths, const ChoicesEdit& edit, Audience& audience);
 Json repair(const InstallPaths& paths, Audience& audience);
 Json clean(const InstallPaths& paths, Audience& audience);
 // Returns the player's own files, which stay.

@@ -61,8 +61,8 @@ void note_idle_setting(const InstallPaths& paths, const Settings& settings, cons
     cli::tell("This has no effect until 'metered' is on.");
 }
 
-void set(Settings& settings, const InstallPaths& paths, const std::string& name, const std::string& value) {
-  if (name == "fill") settings.fill = parse_fill(value);
+void set(Choices& settings, const InstallPaths& paths, const std::string& name, const std::string& value) {
+  if (name == "fill") settings.choose_fill(parse_fill(value));
   if (name == "tags") settings.tags = parse_tags(paths, value);
   if (name == "skip-tags") settings.skipped_tags = parse_tags(paths, value);
   if (name == "reports") settings.reports = parse_reports(value);
@@ -98,12 +98,9 @@ std::map<std::string, std::string> show(const Settings& settings) {
 
 cli::Result config(const Arguments& arguments) {
   const InstallPaths paths = find_install(arguments.folder);
-  Settings settings = load_settings(paths);
-  if (!arguments.value.empty()) {
-    set(settings, paths, arguments.name, arguments.value);
-    change_settings(paths, settings, terminal());
-    note_idle_setting(paths, settings, arguments.name);
-  }
+  const auto edit = [&](Choices& choices) { set(choices, paths, arguments.name, arguments.value); };
+  const Choices settings = arguments.value.empty() ? load_choices(paths) : change_settings(paths, edit, terminal());
+  if (!arguments.value.empty()) note_idle_setting(paths, settings, arguments.name);
   const bool shares = offers_sharing(paths);
   Json json;
   std::string text;

@@ -3,7 +3,9 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include "core/crypto/sha256.hpp"
+#include "core/disk_space.hpp"
 #include "core/files.hpp"
+#include "core/format/choices.hpp"
 #include "core/format/install_plan.hpp"
 #include "core/format/installer_file.hpp"
 #include "core/install/own_programs.hpp"
@@ -61,18 +63,11 @@ void place_programs(const InstallPaths& paths, const InstallerFile& file, bool i
   if (read_file_if_exists(programs.starter()) != starter) replace_file(programs.starter(), starter, 0755);
 }
 
-void require_room(const InstallPaths& paths, uint64_t disk) {
-  if (const uint64_t room = os::free_space(paths.root()); room < disk) {
-    fail(Fault::no_space, "this needs {} of disk space, but {} has {} free; free {} more, or choose another folder",
-         format_size(disk), paths.root(), format_size(room), format_size(disk - room));
-  }
-}
-
 void install_game(const InstallPaths& paths, const InstallerFile& file, const InstallPlan& plan, bool plain,
                   Audience& audience) {
   const bool installed = is_installed(paths, plan);
   const uint64_t disk = plain ? plan.full_disk : plan.boot_disk;
-  if (!os::info(paths.state())) require_room(paths, disk);
+  if (!os::info(paths.state())) require_space(paths.root(), disk);
   try {
     place_programs(paths, file, installed);
     save_branding(paths, decode_branding(file.read(kBrandingPart)));
@@ -122,11 +117,7 @@ InstallPaths install(const std::string& installer, const Choice& choice, Audienc
     fail(Fault::invalid, "{} holds another game; choose another folder", paths.root());
   }
   with_own_folder(paths, [&] { install_game(paths, file, plan, choice.plain || plan.plain, audience); });
-  if (choice.fill) {
-    Settings settings = load_settings(paths);
-    settings.fill = *choice.fill;
-    save(paths, settings);
-  }
+  if (choice.fill) change_choices(paths, [&](Choices& choices) { choices.choose_fill(*choice.fill); });
   if (choice.menu_entry) add_to_menu(paths, load_branding(paths), plan.full_disk);
   return paths;
 }

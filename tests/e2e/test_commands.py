@@ -86,3 +86,13 @@ def test_uninstall_asks_at_a_terminal(world, typed, removed):
     world.install()
     assert "[y/N]" in world.on_terminal(typed, "uninstall", world.game)
     assert world.game.exists() != removed
+
+
+def test_settings_that_are_changed_at_once_are_all_kept(world):
+    world.publish("1", {"a": "1"})
+    world.install()
+    wanted = {"sharing": "off", "reports": "off", "fill": "off", "metered": "on", "outage-limit": "5s", "seeds": "a:1"}
+    commands = [world.start("sprout", "config", world.game, *setting) for setting in wanted.items()]
+    assert [command.wait(30) for command in commands] == [0] * len(wanted)
+    for name, value in wanted.items():
+        assert world.sprout("config", world.game, name).stdout.decode().split() == [name, value]

@@ -139,7 +139,7 @@ def test_a_player_installs_plays_updates_goes_offline_and_runs_out_of_disk(world
 
 def test_background_download_waits_for_consent_and_follows_pause_and_settings_at_once(world, display):
     publish(world, "1", LAUNCH + "mount = true\n", size=8_000_000)
-    world.install()
+    world.install("--sharing", "off")  # which answers another question
     world.origin.take_bytes()
     world.origin.rate = 100_000
     window = open_install(world, display)
@@ -175,6 +175,7 @@ def test_settings_are_checked_and_saved_and_a_channel_is_followed(world, display
     publish(world, "1")
     publish(world, "2", LAUNCH, "--channel", "beta")
     world.install("--all")
+    world.sprout("config", world.game, "fill", "all")
     window = open_install(world, display, language="zh-Hant")
     until(lambda: world.origin.log[-1].path == "/channels/live" and not world.daemons())
     window.catch_up()

@@ -142,11 +142,9 @@ void Controller::switch_channel(const std::string& channel) {
   start(Task::update, [this, channel](Audience& audience) { launcher::switch_channel(paths(), channel, audience); });
 }
 
-void Controller::change_settings(std::function<void(Settings&)> edit) {
+void Controller::change_settings(ChoicesEdit edit) {
   start_aside(Task::settings, [this, edit = std::move(edit)](Audience& audience) {
-    Settings settings = load_settings(paths());
-    edit(settings);
-    launcher::change_settings(paths(), settings, audience);
+    launcher::change_settings(paths(), edit, audience);
     read_install(paths(), shared_);
     restart_watch();
   });
@@ -199,8 +197,8 @@ void Controller::run(Command command) {
       });
     case Command::fill_all:
     case Command::fill_predicted:
-      return change_settings([command](Settings& settings) {
-        settings.fill = command == Command::fill_all ? FillPolicy::all : FillPolicy::predicted;
+      return change_settings([command](Choices& choices) {
+        choices.choose_fill(command == Command::fill_all ? FillPolicy::all : FillPolicy::predicted);
       });
     case Command::reports_on:
     case Command::reports_off:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/format/choices.hpp"
 #include "launcher/window/state/lane.hpp"
 #include "launcher/window/state/shared_model.hpp"
 
@@ -45,7 +46,7 @@ class Controller {
   void choose(setup::Choice choice) { choice_ = std::move(choice); }
   void run(Command command);
   // `edit` gets the settings as they are on disk.
-  void change_settings(std::function<void(Settings&)> edit);
+  void change_settings(ChoicesEdit edit);
   void switch_channel(const std::string& channel);
   void answer(SharedModel::Answers answers) { shared_.answer(std::move(answers)); }
 

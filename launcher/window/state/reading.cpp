@@ -1,5 +1,6 @@
 #include "launcher/window/state/reading.hpp"
 
+#include "core/format/choices.hpp"
 #include "core/format/delivery.hpp"
 #include "core/format/peer_offer.hpp"
 #include "core/format/usage.hpp"
@@ -27,6 +28,7 @@ std::string shown_version(const ReleaseRef& ref) { return split_build_name(ref.v
 Installed describe(const InstallPaths& paths, const InstallState& state, const PinnedRelease& pinned) {
   const InstalledRelease& current = *state.current;
   const Layout& layout = pinned.layout();
+  const Choices choices = load_choices(paths);
   Installed found{.version = shown_version(current.ref),
                   .channel = state.channel,
                   .live = state.live ? shown_version(*state.live) : "",
@@ -35,8 +37,8 @@ Installed describe(const InstallPaths& paths, const InstallState& state, const P
                   .plain = state.mode == InstallMode::plain,
                   .complete = current.complete,
                   .boot_share = static_cast<double>(layout.boot_size) / static_cast<double>(layout.full_size + 1),
-                  .settings = load_settings(paths),
-                  .fill_chosen = os::info(paths.settings()).has_value(),
+                  .settings = static_cast<const Settings&>(choices),
+                  .fill_chosen = choices.fill_chosen,
                   .reports_wanted = !load_delivery(paths).reports.empty(),
                   .sharing_offered = offers_sharing(paths),
                   .used_this_month = load_usage(paths).in(this_month())};
