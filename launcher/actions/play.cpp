@@ -1,10 +1,14 @@
 #include "launcher/actions/play.hpp"
 
+#include <set>
+
 #include "core/clock.hpp"
 #include "core/config/config.hpp"
 #include "core/files.hpp"
+#include "core/format/json.hpp"
 #include "core/format/trace.hpp"
 #include "core/log/log.hpp"
+#include "core/path.hpp"
 #include "ipc/daemon.hpp"
 #include "launcher/actions/reports.hpp"
 #include "launcher/actions/sharing.hpp"
@@ -31,6 +35,36 @@ void begin_trace(const std::string& path) {
   replace_file(path, encode_trace_header(unix_time_in<std::chrono::milliseconds>()));
 }
 
+// Not by decode_trace, which would add 25 KB to every installer. `publish` reports a damaged trace.
+std::set<std::string> files_read(const std::string& trace) {
+  const Bytes text = read_file(trace, kMaxTraceSize);
+  std::set<std::string> files;
+  for (size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
+    end = std::min(text.find('\n', begin), text.size());
+    const Json event = Json::parse(ByteView(text).substr(begin, end - begin), nullptr, false);
+    const auto path = event.find("read");
+    if (path != event.end() && path->is_string()) files.insert(path->get<std::string>());
+  }
+  return files;
+}
+
+bool is_code(const std::string& path, const Launch& launch) {
+  const std::string_view name = name_of(path);
+  return name == name_of(launch.command.front()) || name.ends_with(".so") || name.find(".so.") != std::string::npos;
+}
+
+// A game that finds its data outside the build plays well while it is recorded, so nothing else would show the mistake.
+void tell_of_trace(const std::string& path, const Launch& launch, Audience& audience) {
+  if (path.empty()) return;
+  const std::set<std::string> files = files_read(path);
+  audience.note(fmt::format("Recorded {}: the game read {} file{}.", path, files.size(), files.size() == 1 ? "" : "s"));
+  if (!std::ranges::all_of(files, [&](const std::string& file) { return is_code(file, launch); })) return;
+  audience.note(fmt::format(
+      "It read none of its data{}. If it looks elsewhere, point it at \"{{root}}\" with 'command' or 'env' in "
+      "sprout.toml.",
+      launch.mount ? " from the build" : " through libsprout; on Linux, a game without it needs 'mount = true'"));
+}
+
 os::Ending run_mounted(const Chain& chain, const Mounted& mounted, const PlayRequest& request, Audience& audience) {
   // A game that waits in a read cannot act on the request to end.
   const std::stop_callback on_stop(audience.stop(), [&] { mounted.mount->cancel(); });
@@ -47,6 +81,10 @@ os::Ending play_build(const std::string& build, const PlayRequest& request, Audi
   const Launch& launch = launch_here(config.launch, config.name);
   const Chain chain(launch);
   begin_trace(request.trace);
+  const auto recorded = [&](const os::Ending& ending) {
+    tell_of_trace(request.trace, launch, audience);
+    return ending;
+  };
   if (launch.mount && !request.trace.empty()) {
     // Beside the trace, so that the build stays as it is.
     const std::string mountpoint = request.trace + ".mount";
@@ -54,12 +92,12 @@ os::Ending play_build(const std::string& build, const PlayRequest& request, Audi
     const Mounted mounted = mount_content(vfs::open_build(build, config.lookup),
                                           {.mountpoint = mountpoint, .player_folder = request.trace + ".player-files"},
                                           request.trace, audience);
-    return run_mounted(chain, mounted, request, audience);
+    return recorded(run_mounted(chain, mounted, request, audience));
   }
   os::Command command = game_command(launch, build, request.game_arguments);
   command.environment[vfs::kTraceVariable] = request.trace;
   if (config.lookup == Lookup::windows) command.environment[vfs::kLookupVariable] = "windows";
-  return chain.run(command, audience);
+  return recorded(chain.run(command, audience));
 }
 
 os::Ending play_install(const InstallPaths& paths, const PlayRequest& request, Audience& audience) {
@@ -75,6 +113,7 @@ os::Ending play_install(const InstallPaths& paths, const PlayRequest& request, A
   begin_trace(request.trace);
   const auto reported = [&](const os::Ending& ending) {
     report_play(playable.session(), playable.pinned().ref().layout, ending);
+    tell_of_trace(request.trace, launch, audience);
     return ending;
   };
   if (launch.mount && (load_state(paths).mode == InstallMode::store || !request.trace.empty())) {

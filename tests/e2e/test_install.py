@@ -243,6 +243,25 @@ def test_a_traced_run_plays_offline(world):
 
 
 @pytest.mark.only("linux")
+def test_record_says_what_it_saw_and_when_the_game_read_none_of_the_build(world):
+    def record(script, config=LAUNCH):
+        build = write_tree(world.root / "work", {**GAME, "lib.so.1": "code", "game.sh": script, "sprout.toml": config})
+        return world.sprout("play", build, "--record", world.root / "run.trace", "--", 0).stderr
+
+    said = record(SCRIPT)
+    assert "the game read 3 files" in said and "none of its data" not in said
+    assert "none of its data from the build" in record(Program(b"#!/bin/sh\ncat lib.so.1\n"))
+    assert "needs 'mount = true'" in record(SCRIPT, LAUNCH.replace("mount = true", ""))
+
+
+def test_a_download_that_loses_the_network_says_how_to_resume(world):
+    world.publish("1", GAME)
+    world.install()
+    world.origin.stop()
+    assert "run the same command again to resume" in world.sprout("update", world.game, "--all", ok=False).stderr
+
+
+@pytest.mark.only("linux")
 def test_record_replaces_only_a_trace(world):
     build = write_tree(world.root / "work", {**GAME, "game.sh": SCRIPT, "sprout.toml": LAUNCH})
     assert "not a trace" in world.sprout("play", build, "--record", world.key, ok=False).stderr
