@@ -73,6 +73,10 @@ void fetch_programs(Job& job, Urgency urgency) {
   const os::File partial(join(programs.root(), "download"), os::Open::edit_or_create);
   if (!partial.try_lock(os::Lock::exclusive)) return;  // another job is at it
   os::sync_folder(programs.root());
+  if (urgency != Urgency::fill) {
+    job.tell(fmt::format("The game can be played now. Its launcher has an update of {}, which can wait if you stop.",
+                         format_size(wanted->size)));
+  }
   programs.unpack(wanted->hash, decode_bundle(download_bundle(job, *wanted, partial, urgency)));
   programs.change([&](ProgramSets& all) { all.next = wanted->hash; });
   partial.resize(0);

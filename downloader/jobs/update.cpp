@@ -166,6 +166,8 @@ Json update_job(Job& job) {
     return outcome(job.install(), {}, job.install().downloads().figures().downloaded);
   }
   Json followed = follow(job, *channel, depth_argument(job));
+  const bool fills = load_settings(job.install().paths()).fill_now() != FillPolicy::off;
+  if (fills && job.arguments().value("fill_follows", false)) return followed;
   try {
     fetch_programs(job, kCommandRank.urgency);
   } catch (const Error& error) {  // the game is updated all the same

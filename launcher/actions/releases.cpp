@@ -9,6 +9,13 @@
 namespace sprout::launcher {
 namespace {
 
+Json run_update(const InstallPaths& paths, Json job, Audience& audience) {
+  agrees_to_reports(paths, audience);
+  ask_about_sharing(paths, audience);
+  job["job"] = "update";
+  return Session(paths, audience).run(job);
+}
+
 Json install_job(const InstallRequest& request) {
   Json job = {{"job", "install"},
               {"url", request.url},
@@ -45,9 +52,11 @@ Json install(const InstallPaths& paths, const InstallRequest& request, Audience&
 }
 
 Json update(const InstallPaths& paths, const std::string& depth, bool ahead, Audience& audience) {
-  agrees_to_reports(paths, audience);
-  ask_about_sharing(paths, audience);
-  return Session(paths, audience).run({{"job", "update"}, {"depth", depth}, {"ahead", ahead}});
+  return run_update(paths, {{"depth", depth}, {"ahead", ahead}}, audience);
+}
+
+Json update_to_play(const InstallPaths& paths, Audience& audience) {
+  return run_update(paths, {{"depth", "boot"}, {"fill_follows", true}}, audience);
 }
 
 Json switch_channel(const InstallPaths& paths, const std::string& channel, Audience& audience) {

@@ -25,6 +25,8 @@ struct InstallRequest {
 Json install(const InstallPaths& paths, const InstallRequest& request, Audience& audience);
 // `ahead` also downloads an announced release.
 Json update(const InstallPaths& paths, const std::string& depth, bool ahead, Audience& audience);
+// Gets only what the game needs to start, and leaves the launcher's own update to the caller's background fill.
+Json update_to_play(const InstallPaths& paths, Audience& audience);
 // Follows another channel of the same repo, and moves to its release.
 Json switch_channel(const InstallPaths& paths, const std::string& channel, Audience& audience);
 Json roll_back(const InstallPaths& paths, Audience& audience);

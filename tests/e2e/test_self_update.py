@@ -31,7 +31,7 @@ def test_new_programs_wait_for_the_running_game(world):
     release_programs(world, programs(world, "new"))
     game = start(world, starter(world), "play", world.game, *LONG_READ, pipesize=4096)
     assert game.stdout.read(6) == "64-bit"
-    assert NOTE in launch(world, "update")
+    assert NOTE in launch(world, "update").partition("The game can be played now")[2]
     assert programs_in_use(world) == "old" and game.poll() is None
     assert game.stdout.read().count(report("tiny", TREE["tiny"])) == 2000 and game.wait() == 0
     assert programs_in_use(world) == "new"

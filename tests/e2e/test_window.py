@@ -137,6 +137,23 @@ def test_a_player_installs_plays_updates_goes_offline_and_runs_out_of_disk(world
     window.close()
 
 
+def test_an_update_does_not_wait_for_the_launchers_own(world, display):
+    publish(world, "1", size=8_000_000)
+    installers.install(world, installers.make(world, "--budget", "90MB", folder=installers.programs(world, "old")))
+    world.sprout("config", world.game, "fill", "all")
+    installers.release_programs(world, installers.programs(world, "new"))
+    publish(world, "2", LAUNCH, "--required", size=8_000_000)
+    world.origin.rate = 50_000  # at which the programs take minutes
+    window = open_install(world, display)
+    window.shows("notice.required", "2")
+    window.press("Return")
+    window.shows("state.ready")
+    world.origin.rate = None
+    until(lambda: "The launcher updates itself" in (world.game / ".sprout/logs/sprout.log").read_text())
+    window.close()
+    assert installers.programs_in_use(world) == "new"
+
+
 def test_background_download_waits_for_consent_and_follows_pause_and_settings_at_once(world, display):
     publish(world, "1", LAUNCH + "mount = true\n", size=8_000_000)
     world.install("--sharing", "off")  # which answers another question

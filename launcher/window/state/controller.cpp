@@ -105,7 +105,7 @@ void Controller::install_from(const std::string& installer, const setup::Choice&
 
 void Controller::install() {
   if (model().unfinished)
-    return start(Task::install, [this](Audience& audience) { update(paths(), "boot", false, audience); });
+    return start(Task::install, [this](Audience& audience) { update_to_play(paths(), audience); });
   start(Task::install, [this, choice = choice_](Audience& audience) { install_from(installer_, choice, audience); });
 }
 
@@ -173,7 +173,7 @@ void Controller::run(Command command) {
     case Command::install:
       return install();
     case Command::update:
-      return start(Task::update, [this](Audience& audience) { update(paths(), "boot", false, audience); });
+      return start(Task::update, [this](Audience& audience) { update_to_play(paths(), audience); });
     case Command::play:
       return play();
     case Command::repair:

@@ -89,10 +89,12 @@ void SettingsForm::apply(const SettingsForm& before, Settings& settings) const {
 
 std::string extra_name(const std::string& tag) {
   static const std::map<std::string_view, std::string_view> names = {
-      {"cs", "Čeština"},    {"de", "Deutsch"}, {"en", "English"}, {"es", "Español"},    {"fr", "Français"},
-      {"it", "Italiano"},   {"ja", "日本語"},  {"ko", "한국어"},  {"nl", "Nederlands"}, {"pl", "Polski"},
-      {"pt", "Português"},  {"ru", "Русский"}, {"sv", "Svenska"}, {"tr", "Türkçe"},     {"uk", "Українська"},
-      {"vi", "Tiếng Việt"}, {"zh", "中文"}};
+      {"bg", "Български"},  {"ca", "Català"},     {"cs", "Čeština"},    {"da", "Dansk"},   {"de", "Deutsch"},
+      {"el", "Ελληνικά"},   {"en", "English"},    {"es", "Español"},    {"fi", "Suomi"},   {"fr", "Français"},
+      {"hu", "Magyar"},     {"id", "Indonesia"},  {"it", "Italiano"},   {"ja", "日本語"},  {"ko", "한국어"},
+      {"nb", "Norsk"},      {"nl", "Nederlands"}, {"no", "Norsk"},      {"pl", "Polski"},  {"pt", "Português"},
+      {"ro", "Română"},     {"ru", "Русский"},    {"sk", "Slovenčina"}, {"sv", "Svenska"}, {"tr", "Türkçe"},
+      {"uk", "Українська"}, {"vi", "Tiếng Việt"}, {"zh", "中文"}};
   if (group_of(tag) != "lang" || tag == "lang") return tag;
   std::string code = tag.substr(tag.find(':') + 1);
   const size_t region = code.find_first_of("-_");
