@@ -63,6 +63,11 @@ bool suggests_exact_image(std::string_view name) {
   return false;
 }
 
+// The images beside one are a level's other layers, such as where its trees stand, whatever their names.
+bool is_height_map(std::string_view name) {
+  return is_one_of(stem_of(name), {"elev", "elevation", "heightmap", "height_map", "heightfield"});
+}
+
 // Such as de, pt_BR, fil or zh-Hans.
 bool is_language_code(std::string_view text) {
   const size_t letters = std::min(text.find_first_not_of(kLetters), text.size());
@@ -78,12 +83,14 @@ void add(FileGroup& group, std::string pattern, uint64_t size) {
   group.bytes += size;
 }
 
-void note_image(FileGroup& images, FileGroup& exact_images, std::string_view path, uint64_t size) {
+void note_image(FileGroup& images, FileGroup& exact_images, std::string_view path, uint64_t size, bool in_level) {
   const std::string_view exact = up_to(path, suggests_exact_image);
   if (const std::string_view part = telling_part(name_of(path)); exact == path && !part.empty()) {
     add(exact_images, fmt::format("**/*{}*{}", part, extension_of(path)), size);
   } else if (!exact.empty()) {
     add(exact_images, literal(exact) + (exact == path ? "" : "/**"), size);
+  } else if (in_level) {
+    add(exact_images, join("**", literal(name_of(path))), size);
   } else if (size >= kLeastImageSize) {
     add(images, fmt::format("**/*{}", extension_of(path)), size);
   }
@@ -115,12 +122,13 @@ void note_language(Survey& survey, std::string_view path, uint64_t size) {
   }
 }
 
-void note_file(Survey& survey, std::string_view path, uint64_t size) {
+void note_file(Survey& survey, std::string_view path, uint64_t size, bool in_level) {
   const std::string extension = fold(extension_of(path));
   add(survey.all, "**", size);
   note_language(survey, path, size);
-  if (is_one_of(extension, {".png", ".jpg", ".jpeg"})) note_image(survey.images, survey.exact_images, path, size);
-  if (is_one_of(extension, {".dds", ".ktx2"})) note_image(survey.textures, survey.exact_textures, path, size);
+  if (is_one_of(extension, {".png", ".jpg", ".jpeg"}))
+    note_image(survey.images, survey.exact_images, path, size, in_level);
+  if (is_one_of(extension, {".dds", ".ktx2"})) note_image(survey.textures, survey.exact_textures, path, size, in_level);
   if (extension == ".glb" && size >= kLeastImageSize)
     add(survey.models, fmt::format("**/*{}", extension_of(path)), size);
   if (is_one_of(extension, {".ogg", ".opus", ".mp3", ".flac", ".wav", ".m4a"})) note_sound(survey, path, size);
@@ -133,12 +141,13 @@ void note_file(Survey& survey, std::string_view path, uint64_t size) {
 void walk(const std::string& build, const std::string& folder, Survey& survey, ProgramSearch& programs) {
   std::vector<std::string> names = os::list(join(build, folder));
   std::ranges::sort(names);
+  const bool is_level = std::ranges::any_of(names, is_height_map);
   for (const std::string& name : names) {
     const std::string path = join(folder, name);
     const auto info = name.starts_with('.') || !is_utf8(name) ? std::nullopt : os::info(join(build, path));
     if (info && info->kind == os::FileKind::folder) walk(build, path, survey, programs);
     if (!info || info->kind != os::FileKind::file) continue;
-    note_file(survey, path, info->size);
+    note_file(survey, path, info->size, is_level);
     if (std::ranges::none_of(path, is_unwritable)) programs.consider(build, path, *info);
   }
 }

@@ -61,6 +61,19 @@ TEST(Init, GivesStandInsToPicturesButNotToData) {
   EXPECT_EQ(propose(build).rules.at(0).stand_in.value().at(0).kind, Kind::smaller_image);
 }
 
+TEST(Init, TakesTheImagesBesideAHeightMapForALevelsData) {
+  const test::TempFolder build;
+  const std::array pictures = {"art/elevator.png", "art/rock.png"};
+  const std::array exact = {"hill/elev.png", "hill/trees.png", "bay/HeightMap.raw", "bay/soil.png",
+                            "art/rock_height.png"};
+  for (const char* path : pictures) build.write(path, kLarge);
+  for (const char* path : exact) build.write(path, kLarge);
+  const Config config = propose(build);
+  Rules rules(config);
+  for (const char* path : pictures) EXPECT_EQ(kind_for(rules, path), Kind::blurred_image) << path;
+  for (const char* path : exact) EXPECT_EQ(kind_for(rules, path), std::nullopt) << path;
+}
+
 TEST(Init, GivesStandInsToTexturesAndMusicButNotToModelsOrEffects) {
   const test::TempFolder build;
   for (const char* path :
