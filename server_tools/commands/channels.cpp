@@ -49,7 +49,7 @@ std::vector<std::string> roles_of(const std::string& build, const std::vector<Ch
   std::vector<std::string> roles;
   for (const Channel& channel : channels) {
     const auto add = [&](std::string_view role) { roles.push_back(fmt::format("{} ({})", channel.name, role)); };
-    if (std::ranges::count(channel.withdrawn, version) > 0) add("withdrawn");
+    if (std::ranges::count(channel.withdrawn, version) > 0) roles.push_back("withdrawn from " + channel.name);
     if (std::ranges::count(named_releases(channel), build, &ReleaseRef::version) == 0) continue;
     if (channel.release.version == version) {
       roles.push_back(channel.name);

@@ -30,6 +30,11 @@ struct ProgramsArguments {
   }
 };
 
+// It is one call that reports no progress.
+void tell_of_compression(Effort effort) {
+  if (effort != Effort::fast) cli::tell("Packing Sprout's programs, which can take ten seconds or more.");
+}
+
 struct InstallerArguments : ProgramsArguments {
   InstallerOptions options;
   std::string ca;
@@ -71,7 +76,9 @@ cli::Result installer(const InstallerArguments& arguments) {
       fail(Fault::invalid, "--name and --studio take one line of UTF-8 text");
     }
   }
-  const MadeInstaller made = make_installer(*open_repo(arguments.repo), options);
+  const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
+  tell_of_compression(options.effort);
+  const MadeInstaller made = make_installer(*repo, options);
   return {{{"file", options.out},
            {"version", made.plan.release.version},
            {"platform", options.platform},
@@ -89,7 +96,9 @@ cli::Result programs(const UpdateArguments& arguments) {
   const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
   read_channel(*repo, arguments.channel);
   ChannelWriter writer(*repo, arguments.channel, SigningKey::load(arguments.key));
-  const Bytes bundle = PlayerPrograms(arguments.platform, arguments.folder).bundle(parse_effort(arguments.effort));
+  const Effort effort = parse_effort(arguments.effort);
+  tell_of_compression(effort);
+  const Bytes bundle = PlayerPrograms(arguments.platform, arguments.folder).bundle(effort);
   const ProgramsRef ref = store_programs(*repo, bundle);
   const Channel channel = writer.change(fmt::format("programs for {}", arguments.platform),
                                         [&](Channel& edited) { edited.programs[arguments.platform] = ref; });

@@ -82,7 +82,8 @@ std::string play_text(const Play& play, size_t shown) {
                              : fmt::format("  Waits {} in all; the longest stall is {}.\n",
                                            format_duration(play.waited), format_duration(play.longest_stall));
   if (!play.stand_ins.empty()) {
-    text += fmt::format("  On stand-ins for {}. The longest shown:\n", format_duration(play.on_stand_ins));
+    text += fmt::format("  On stand-ins for {}, if the player stays. The longest shown:\n",
+                        format_duration(play.on_stand_ins));
     std::vector<Span> longest = play.stand_ins;
     std::ranges::stable_sort(longest, {}, [](const Span& span) { return span.begin - span.end; });
     text += list_text(longest, shown,

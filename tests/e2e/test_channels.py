@@ -37,6 +37,7 @@ def test_rollback_steps_back_past_what_was_withdrawn_and_players_must_follow(wor
     publish(world, "2")
     world.install()
     change(world, "rollback")
+    assert [each["channels"] for each in listed(world, "releases")] == [["withdrawn from live"], ["live"]]
     assert play(world).stdout == b"1"
     publish(world, "3")
     publish(world, "4")

@@ -30,7 +30,8 @@ def test_a_large_file_with_no_stand_in_at_start_up_fails_the_gate(world):
     config = 'boot_budget = "7MB"\n' + LAUNCH + STAND_INS
     first = record(world, game_reading(files), "first")
     world.publish("1", game_reading(files), config, "--trace", first)
-    assert b"Passed" in simulate(world, "1", first, "--max-wait", "5s").stdout
+    passed = simulate(world, "1", first, "--max-wait", "5s").stdout
+    assert b"Passed" in passed and b"if the player stays" in passed
 
     tree = game_reading({**files, "intro.bin": noise(20_000_000, 2)})
     world.publish("2", tree, config, "--trace", first, "--no-channel", "--effort", "fast")
