@@ -101,11 +101,15 @@ def test_altered_programs_are_never_unpacked_and_a_cut_download_resumes(world):
     assert len(sets(world)) == 1
     size = world.origin.take_bytes() // 2
 
-    world.origin.tamper = lambda exchange: len(world.origin.log) > 4 and exchange.is_pack and exchange.replace(404)
+    def cut_halfway(exchange):
+        if exchange.is_pack and sum(each.sent for each in world.origin.log) > size // 2:
+            exchange.replace(404)
+
+    world.origin.tamper = cut_halfway
     assert "Could not update the launcher" in launch(world, "update")
     world.origin.tamper = lambda exchange: None
     assert NOTE in launch(world, "update")
-    assert world.origin.take_bytes() < size + 1_200_000
+    assert world.origin.take_bytes() < size + 2_200_000, "only the last batch written and the one under way come twice"
     assert programs_in_use(world) == "new"
     install(world, installer)
     assert programs_in_use(world) == "new"
