@@ -148,7 +148,10 @@ void Server::reply(uint64_t client, const Reply& reply) {
     const bool store_failed = install_ && install_->store().has_failed();
     const bool curable = store_failed && reply.fault == Fault::corrupt && mark_.is_unblemished();
     stopping_ |= store_failed;
-    if (store_failed || reply.fault == Fault::io || reply.fault == Fault::no_space) mark_.doubt();
+    if (store_failed || reply.fault == Fault::io || reply.fault == Fault::no_space) {
+      mark_.doubt();
+      if (install_) install_->store().doubt_table();
+    }
     if (curable) return;
   }
   const auto found = clients_.find(client);

@@ -26,7 +26,7 @@ Store::~Store() {
   syncer_ = {};
   try {
     sync();
-    if (parts_.table.seal() == 0) parts_.table.set_seal(parts_.index.generation());
+    if (parts_.table.seal() == 0 && !table_in_doubt_) parts_.table.set_seal(parts_.index.generation());
   } catch (const Error& error) {
     log_error("{}", error.what());
   }

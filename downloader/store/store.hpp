@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <thread>
 
@@ -36,6 +37,8 @@ class Store {
   void make_way_while(std::function<bool()> in_play) { in_play_ = std::move(in_play); }
   // After a failed sync nothing more is written; only a new Store finds out what is on the disk.
   bool has_failed();
+  // Has the next Store make its table afresh. A failed sync of the whole volume may have lost some of this one.
+  void doubt_table() { table_in_doubt_ = true; }
 
   struct Held {
     uint64_t head;  // Hash::head
@@ -82,6 +85,7 @@ class Store {
   Index::Change pending_;
   bool folder_changed_ = false;
   std::optional<Error> sync_failure_;
+  std::atomic<bool> table_in_doubt_ = false;
   std::function<bool()> in_play_;
   std::condition_variable_any changed_;
   std::jthread syncer_;

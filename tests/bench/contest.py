@@ -67,7 +67,8 @@ def contest(job: str, entrants: Sequence[Entrant], rounds: int) -> dict[str, Sco
     """Prints each entrant's medians, and their ratios to the first one's."""
     runs = [[score_once(entrant) for entrant in entrants] for _ in range(rounds)]
     scores = {
-        entrant.name: Score(*map(statistics.median, zip(*(each[i] for each in runs)))) for i, entrant in enumerate(entrants)
+        entrant.name: Score(*(statistics.median(column) for column in zip(*own)))
+        for entrant, own in zip(entrants, zip(*runs))
     }
     first = scores[entrants[0].name]
     print(f"  {job}, median of {rounds}: wall, CPU, peak memory, bytes")

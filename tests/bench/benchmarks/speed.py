@@ -42,8 +42,9 @@ class Jobs:
         self.longtail: Path | None = bench.options.longtail
         self.hdiffz: Path | None = bench.options.hdiffz
 
-    def hold(self, job: str, *entrants: Entrant | None) -> dict[str, Score]:
-        return contest.contest(f"{self.name}: {job}", [each for each in entrants if each], self.rounds)
+    def hold(self, job: str, *entrants: Entrant | Path | None) -> dict[str, Score]:
+        present = [each for each in entrants if isinstance(each, Entrant)]
+        return contest.contest(f"{self.name}: {job}", present, self.rounds)
 
     def lead(self, scores: dict[str, Score], peer: str, times: float, own: str = STORE) -> None:
         if peer in scores:
