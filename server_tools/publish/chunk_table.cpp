@@ -65,6 +65,7 @@ Chunk& ChunkTable::add_stored(const LocatedChunk& located) {
   if (!chunk.location) {
     chunk.location = located.location;
     chunk.wire_size = located.location.wire_size;
+    chunk.spooled.reset();  // it may be encoded another way
   }
   return chunk;
 }
