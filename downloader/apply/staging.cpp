@@ -189,6 +189,7 @@ void Staging::sync_in_steps(std::span<const size_t> files, uint64_t downloaded) 
   if ((unsynced_download_ += downloaded) < kSyncStep) return;
   lock.unlock();
   const std::lock_guard syncing(sync_mutex_);
+  if (sync_failure_) throw Error(*sync_failure_);
   lock.lock();
   const uint64_t covered = unsynced_download_;
   if (covered < kSyncStep) return;
@@ -199,13 +200,22 @@ void Staging::sync_in_steps(std::span<const size_t> files, uint64_t downloaded) 
     all_named &= std::exchange(files_[each].named, true);
   }
   lock.unlock();
-  all_named&& paths.size() == 1 ? os::File(paths.front(), os::Open::edit).sync()
-                                : os::sync_many(site_.staging(), paths);
+  try {
+    if (all_named && paths.size() == 1) {
+      os::File(paths.front(), os::Open::edit).sync();
+    } else {
+      os::sync_many(site_.staging(), paths);
+    }
+  } catch (const Error& error) {
+    sync_failure_ = error;
+    throw;
+  }
   lock.lock();
   unsynced_download_ -= covered;
 }
 
 void Staging::seal() {
+  if (sync_failure_) throw Error(*sync_failure_);
   if (lacks_any()) fail(Fault::corrupt, "the release's index lacks some of its files; tell the game's publisher");
   std::vector<std::string> paths(files_.size());
   parallel_for(files_.size(), [&](size_t i) {

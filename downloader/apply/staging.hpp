@@ -64,7 +64,8 @@ class Staging final : public Shelf {
   std::vector<Slot> missing_;             // by hash
   std::vector<std::atomic<bool>> taken_;  // for each of those
   uint64_t disk_ = 0;
-  std::mutex sync_mutex_;  // taken before `unsynced_mutex_`
+  std::mutex sync_mutex_;              // taken before `unsynced_mutex_`
+  std::optional<Error> sync_failure_;  // a second sync may claim success for bytes that the first one lost
   std::mutex unsynced_mutex_;
   std::set<size_t> unsynced_;       // the files that downloads have gone to since the last sync
   uint64_t unsynced_download_ = 0;  // in bytes, until their sync has ended

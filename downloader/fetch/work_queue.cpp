@@ -8,7 +8,7 @@
 namespace sprout::downloader {
 namespace {
 
-constexpr size_t kMaxBytes = 600'000;  // waiting or in work; a crash loses them
+constexpr size_t kMaxBytes = 450'000;  // waiting or in work; a crash loses them
 
 }  // namespace
 
