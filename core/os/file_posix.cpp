@@ -247,7 +247,7 @@ void sync_folder(const std::string& path) {
 }
 
 void sync_many(const std::string& folder, std::span<const std::string> paths) {
-  // Syncing the volume also waits for other programs' writes, so it pays only for many files.
+  // Syncing the volume also waits for other programs' writes, but costs no more than syncing three files.
   if (paths.size() > 3) {
     const File volume(folder, Open::read);
     if (::syncfs(fd(volume)) == 0) return;

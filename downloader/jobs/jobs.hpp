@@ -9,7 +9,7 @@ namespace sprout::downloader {
 Json install_job(Job& job);
 // installer, and install's arguments. Installs from that file, and then follows the channel if it can be reached.
 Json setup_job(Job& job);
-// depth, ahead. Follows the channel.
+// depth, ahead, fill_follows. Follows the channel.
 Json update_job(Job& job);
 // Returns to the previous release, and stays there until the next update.
 Json rollback_job(Job& job);

@@ -6,7 +6,7 @@
 namespace sprout::downloader {
 namespace {
 
-// The most that can have been unsynced when a sproutd ended.
+// The most that can have been unsynced when a sproutd ended: a few in a sync, and a few more waiting for the next.
 constexpr uint32_t kSegmentsInDoubt = 8;
 
 // If a sync of these bytes failed, the cache may still show them though no later sync would write them.

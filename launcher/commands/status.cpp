@@ -5,11 +5,10 @@
 #include "launcher/actions/sharing.hpp"
 #include "launcher/actions/upkeep.hpp"
 #include "launcher/commands/commands.hpp"
+#include "launcher/commands/terminal.hpp"
 #include "launcher/top/view.hpp"
 
 // status and stop: what the install and its downloader are doing.
-#include "launcher/commands/terminal.hpp"
-
 namespace sprout::launcher {
 namespace {
 

@@ -1,4 +1,3 @@
-
 #include "launcher/actions/upkeep.hpp"
 #include "core/os/file.hpp"
 #include "core/os/process.hpp"

@@ -93,7 +93,6 @@ class NeedsResolver {
 
 void resolve_needs(Build& build, Notices& notices) {
   if (std::ranges::all_of(build.sources, [](const Source& source) { return source.needs.empty(); })) return;
-  if (std::ranges::all_of(build.sources, [](const Source& source) { return source.needs.empty(); })) return;
   NeedsResolver resolver(build);
   for (size_t i = 0; i < build.entries.size(); ++i) build.entries[i].needs = resolver.needs_of(i);
   if (resolver.unmatched().empty()) return;

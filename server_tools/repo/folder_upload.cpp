@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/path.hpp"
 #include "core/units.hpp"
 
@@ -42,7 +41,11 @@ void FolderUpload::append(ByteView bytes) {
   if (before / kWriteBackEvery < size_ / kWriteBackEvery) file.start_sync();
 }
 
-Bytes FolderUpload::read() const { return read_file(path_, size_); }
+Bytes FolderUpload::read() const {
+  Bytes bytes(static_cast<size_t>(size_), '\0');
+  file_.value().read_at(0, bytes);
+  return bytes;
+}
 
 bool FolderUpload::finish(const std::string& object) {
   const std::string path = join(folder_, name_of(object));

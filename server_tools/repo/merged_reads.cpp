@@ -52,10 +52,4 @@ void visit_wires(const Repo& repo, std::span<const Location> locations,
   parallel_for(reads.size(), carry_out, is_local ? 1 : kRequestsAtOnce);
 }
 
-std::vector<Bytes> read_wires(const Repo& repo, std::span<const Location> locations) {
-  std::vector<Bytes> wires(locations.size());
-  visit_wires(repo, locations, [&](size_t i, ByteView wire) { wires[i] = wire; });
-  return wires;
-}
-
 }  // namespace sprout::ops

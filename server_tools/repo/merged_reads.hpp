@@ -11,7 +11,5 @@ namespace sprout::ops {
 // a pack take one read, and a bucket is asked for several at once.
 void visit_wires(const Repo& repo, std::span<const Location> locations,
                  const std::function<void(size_t, ByteView)>& visit);
-// The same bytes, in the order given.
-std::vector<Bytes> read_wires(const Repo& repo, std::span<const Location> locations);
 
 }  // namespace sprout::ops

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.harness import BIN, Bench, Failure, Word, call
+from bench.harness import BIN, TEST_BIN, Failure, Word, call
 
-MEASURE = BIN.parent / "tests/bin/measure"
+MEASURE = TEST_BIN / "measure"
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,6 @@ def prepare() -> None:
 def synced(folder: Path) -> list[Word]:
     """The last step of a peer that does not make its work durable."""
     return ["sync", "--file-system", folder]
-
-
-def size_of(path: Path) -> int:
-    return sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file())
 
 
 def remove(*paths: Path) -> None:

@@ -4,11 +4,11 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.harness import ROOT, Failure, call
+from bench.harness import TEST_BIN, Failure, call
 from bench.netlab import ROUTER_WAN, Host, Lab
 
 ADDRESS = "198.51.100.3"
-DELAY_LINE = ROOT / "build/tests/bin/delay_line"
+DELAY_LINE = TEST_BIN / "delay_line"
 
 
 @contextlib.contextmanager

@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = ROOT / "build/bin"
+TEST_BIN = ROOT / "build/tests/bin"
 RESULTS = ROOT / "build/bench"
 LOG = RESULTS / "programs.log"  # what the programs in the background print
 CACHE = Path(os.environ.get("SPROUT_CACHE", Path.home() / ".cache/sprout"))
@@ -47,6 +48,11 @@ def need(*packages: str) -> None:
 def package(suite: str, name: str) -> Path:
     """The files of a Debian package, NAME or NAME=VERSION. The first call must be in prepare(). Never change them."""
     return Path(call("bash", ROOT / "scripts/fetch_package.sh", suite, name).strip())
+
+
+def size_of(path: Path) -> int:
+    """The bytes of a file, or of the files below a folder."""
+    return sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file())
 
 
 @contextlib.contextmanager

@@ -74,11 +74,11 @@ def made(make: Callable[[int, Bench], Path], amount: int, bench: Bench) -> Pair:
 GAMES = {
     "supertux": updates.SUPERTUX,
     "warzone": updates.WARZONE,
-    "naev": updates.PAIRS[2],
-    # Nothing was tuned for speed on the rest.
+    "naev": updates.NAEV,
     "ddnet": updates.Pair("ddnet-data", ("bullseye", "15.3.2-1"), ("bookworm", "16.4-1.1")),
 }
 SINGLE_GAMES = {"supertuxkart": "supertuxkart-data", "0ad": "0ad-data"}
+USUAL = [*GAMES, *SINGLE_GAMES]
 MAKERS: dict[str, Callable[[Bench], Pair]] = {
     "tiny": partial(made, one_file, 100),
     **{name: partial(real, pair) for name, pair in GAMES.items()},

@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench.harness import Failure, Word, call
+from bench.harness import Failure, Word, call, size_of
 from bench.installs import downloader_of, private_memory
 
 # Half of the data is on-demand, and the quota is too small for it, so that each round evicts.
@@ -63,7 +63,7 @@ class Studio:
         (build / "sprout.toml").write_text(CONFIG)
         options: list[Word] = ["--repo", self.repo, "--version", build.name, "--key", self.key, "--effort", "fast"]
         call(self.ops, "publish", build, *options)
-        return sum(path.stat().st_size for path in build.rglob("*") if path.is_file())
+        return size_of(build)
 
 
 class Stress:

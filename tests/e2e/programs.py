@@ -21,8 +21,9 @@ from platforms import LINUX, PLAYER, WINDOWS
 BIN = LINUX.bin
 # All of this budget is reserved for Sprout's programs, so only what is needed is in the boot set.
 LEAN = 'boot_budget = "6MB"\n'
+SANITISED = BIN.parent.name in ("asan", "tsan")
 # Only a sanitised program can load a sanitised library.
-needs_plain_build = pytest.mark.skipif(BIN.parent.name in ("asan", "tsan"), reason="the library is sanitised")
+needs_plain_build = pytest.mark.skipif(SANITISED, reason="the library is sanitised")
 
 
 def noise(size, seed):

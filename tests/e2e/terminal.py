@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import subprocess
-import time
 
 from bench.manual import samples
 from installers import png
@@ -20,10 +19,6 @@ KEEP_EXPORTS = "touch ~/exports; . ~/exports; trap 'export -p >~/exports' EXIT" 
 def build(folder, version):
     levels = {"levels/1": noise(2_500_000, 1) + version.encode(), "levels/2": noise(100_000, version)}
     return write_tree(folder, {"kart": GAME, "version": f"{version}\n", "art/hero.png": png(256, 256), **levels})
-
-
-def soon():
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + 3600))
 
 
 class Terminal(contextlib.ExitStack):

@@ -7,11 +7,11 @@ import os
 import pytest
 from forgery import FILE, PACK, Forgery, chunk_ref, counted, entry, entry_key, extent_key, varint
 from platforms import LINUX, PLAYER
-from programs import snapshot, write_tree
+from programs import SANITISED, snapshot, write_tree
 
 pytestmark = pytest.mark.portable
 # Sanitizers reserve terabytes.
-CAPS = ("prlimit", "--cpu=30", *(() if LINUX.bin.parent.name in ("asan", "tsan") else ("--data=600000000",)))
+CAPS = ("prlimit", "--cpu=30", *(() if SANITISED else ("--data=600000000",)))
 
 
 @pytest.fixture

@@ -9,9 +9,10 @@ from bench.harness import ROOT
 from bench.manual import PAGES, adapted, samples
 from bench.servers import Server, free_port, nginx_with
 from installers import make, png
+from operations import iso
 from programs import BIN, LEAN, Link, Program, needs_plain_build, write_tree
 from scenes import Scene
-from terminal import LAUNCH, Terminal, build, soon
+from terminal import LAUNCH, Terminal, build
 
 pytestmark = pytest.mark.only("linux")
 FOLLOWED = set()
@@ -68,7 +69,7 @@ def test_the_readme(world, page):
 
 @follows("ops.md")
 def test_the_ops_guide(world, page):
-    actual = {"8000": free_port(), "2030-05-01T18:00Z": soon()}
+    actual = {"8000": free_port(), "2030-05-01T18:00Z": iso(3600)}
     # The programs may be unoptimised, and compressing them well takes long.
     actual["ops installer"] = "ops installer --effort fast --budget 90MB"
     actual["ops programs"] = "ops programs --effort fast"
@@ -145,7 +146,7 @@ def test_the_login_page(world, page):
 def test_the_security_page(world, page):
     publish(world)
     world.install()
-    with Terminal(world.root, {"2030-05-01T18:00Z": soon()}) as terminal:
+    with Terminal(world.root, {"2030-05-01T18:00Z": iso(3600)}) as terminal:
         terminal.follow(page)
     world.sprout("update", world.game)
     stolen = world.ops("renew", "--repo", world.repo, "--key", world.root / "ci2.key", ok=False)

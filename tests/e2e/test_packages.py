@@ -19,7 +19,7 @@ from platforms import LINUX, Platform
 BUILD = LINUX.bin.parent
 pytestmark = [
     pytest.mark.only("linux"),
-    pytest.mark.skipif(BUILD.name in ("asan", "tsan"), reason="a build with a sanitizer is not for installing"),
+    pytest.mark.skipif(SANITISED, reason="a build with a sanitizer is not for installing"),
 ]
 # What a game may count on in a player's Linux.
 SYSTEM_LIBRARY = re.compile(r"ld-linux|lib(c|m|gcc_s|stdc\+\+|zstd)\.so")

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from bench import supertuxkart
-from bench.harness import ROOT, Bench, call, sprout, wait_until
+from bench.harness import ROOT, TEST_BIN, Bench, call, sprout, wait_until
 from bench.installs import Published, cpu_seconds, downloader_of, is_complete, mounted, private_memory
 from bench.sdk import Game
 from bench.servers import nginx
@@ -63,6 +63,6 @@ def run(bench: Bench) -> None:
             before = cpu_seconds(process)
             time.sleep(IDLE_SECONDS)
             bench.figure(f"CPU in {IDLE_SECONDS} idle seconds", 1e3 * (cpu_seconds(process) - before), "ms", at_most=1)
-            trips = json.loads(call(ROOT / "build/tests/bin/round_trip_bench", install))
+            trips = json.loads(call(TEST_BIN / "round_trip_bench", install))
             bench.figure("round trip of a request, median", float(trips["median_us"]), "µs", at_most=50)
         sprout("stop", install)

@@ -1,7 +1,7 @@
 """SuperTuxKart races from its first download, with the server switched off."""
 
 from bench import program_size, supertuxkart
-from bench.harness import RESULTS, ROOT, Bench, progress, sprout
+from bench.harness import RESULTS, ROOT, Bench, progress, size_of, sprout
 from bench.servers import nginx
 
 prepare = supertuxkart.prepare
@@ -14,7 +14,7 @@ def run(bench: Bench) -> None:
     replies = server.replies()
     own = program_size.in_installer(bench, game.repo)
 
-    bench.figure("the build", sum(path.stat().st_size for path in game.build.rglob("*") if path.is_file()) / 1e6, "MB")
+    bench.figure("the build", size_of(game.build) / 1e6, "MB")
     bench.figure("sent by nginx", sum(replies) / 1e6, "MB")
     bench.figure("Sprout's programs, as an installer holds them", own / 1e6, "MB")
     bench.figure("first download", (sum(replies) + own) / 1e6, "MB", at_most=30)

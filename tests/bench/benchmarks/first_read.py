@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from bench import inputs
-from bench.harness import BIN, Bench, call, sprout
+from bench.harness import BIN, TEST_BIN, Bench, call, sprout
 from bench.installs import private_memory
 from bench.servers import nginx
 from bench.updating import Studio, traffic_of
 
-PROGRAM = BIN.parent / "tests/bin/first_read"
+PROGRAM = TEST_BIN / "first_read"
 SAMPLES = 9
 # It leaves a boot set of 1 MB, so a cold read finds neither its file nor its part of the list of files.
 CONFIG = 'boot_budget = "7MB"\n'

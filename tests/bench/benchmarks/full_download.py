@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from bench import inputs
-from bench.contest import size_of
-from bench.harness import Bench, call, need
+from bench.harness import Bench, call, need, size_of
 from bench.servers import nginx
 from bench.updating import Studio, traffic_of
 

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from bench.benchmarks.updates import SUPERTUX, equals, own_files
 from bench.editing import edit
-from bench.contest import size_of
-from bench.harness import Bench, progress, sprout_ops
+from bench.harness import Bench, progress, size_of, sprout_ops
 from bench.installs import Published
 from bench.servers import nginx
 from bench.updating import Studio, Traffic, traffic_of

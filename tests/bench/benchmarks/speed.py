@@ -8,8 +8,8 @@ from pathlib import Path
 
 from bench import contest, inputs
 from bench.benchmarks.updates import equals
-from bench.contest import Entrant, Score, copy, remove, size_of, synced
-from bench.harness import BIN, Bench, Word, call, need, sprout_ops
+from bench.contest import Entrant, Score, copy, remove, synced
+from bench.harness import BIN, Bench, Word, call, need, size_of, sprout_ops
 from bench.installs import is_complete
 from bench.servers import Server, nginx
 from bench.updating import Studio

@@ -32,11 +32,12 @@ class Pair:
 
 SUPERTUX = Pair("supertux-data", ("bullseye", "0.6.2-1"), ("bookworm", "0.6.3-2"), 17.5)
 WARZONE = Pair("warzone2100-data", ("bookworm", "4.3.3-3"), ("trixie", "4.5.5deb-1"), 148)
+NAEV = Pair("naev-data", ("bullseye", "0.8.0-1"), ("bookworm", "0.8.2-1"), 0.55)
 FREECIV = Pair("freeciv-data", ("bullseye", "2.6.3-1"), ("bookworm", "3.0.6-1+deb12u1"))
 PAIRS = [
     SUPERTUX,
     WARZONE,
-    Pair("naev-data", ("bullseye", "0.8.0-1"), ("bookworm", "0.8.2-1"), 0.55),
+    NAEV,
     # Nothing is tuned on these two. The first is a compiled program.
     Pair("naev", ("bullseye", "0.8.0-1"), ("bookworm", "0.8.2-1+b1")),
     FREECIV,

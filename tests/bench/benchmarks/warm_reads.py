@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from bench import inputs
-from bench.harness import BIN, Bench, Failure, Word, call, need, sprout
+from bench.harness import BIN, TEST_BIN, Bench, Failure, Word, call, need, sprout
 from bench.installs import mounted
 from bench.servers import nginx
 from bench.updating import Studio
@@ -43,6 +43,7 @@ ROUNDS = 3
 
 def prepare() -> None:
     need("zip")
+    inputs.prepare()
     call("ninja", "-C", BIN.parent, "warm_reads")
 
 
@@ -58,7 +59,7 @@ def measure_sdk(bench: Bench, build: Path, install: Path) -> None:
         call("env", "-C", build, "zip", "-qry", level, archive, ".")
     for files, rows in ROWS.items():
         trials = dict.fromkeys(f"{files}/{way}" for _, own, other, _ in rows for way in (own, other))
-        lines = call(BIN.parent / "tests/bin/warm_reads", build, install, *zips, *trials).splitlines()
+        lines = call(TEST_BIN / "warm_reads", build, install, *zips, *trials).splitlines()
         count, size = map(int, lines[0].split()[1:3])
         if count == 0:
             continue

@@ -55,7 +55,9 @@ TEST(PackWriter, UploadsSeveralAtOnceAndTheyReadBackInMergedRanges) {
     locations.push_back(packs.locate(slots[i - 1]));
     expected.push_back(test::noise(1000, i - 1));
   }
-  EXPECT_TRUE(read_wires(repo, locations) == expected);
+  std::vector<Bytes> wires(locations.size());
+  visit_wires(repo, locations, [&](size_t i, ByteView wire) { wires[i] = wire; });
+  EXPECT_TRUE(wires == expected);
   EXPECT_EQ(repo.reads, 6);
 }
 
