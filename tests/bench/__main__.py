@@ -34,6 +34,7 @@ def parse(known: dict[str, ModuleType]) -> argparse.Namespace:
     parser.add_argument("--hdiffz", type=Path, metavar="PATH", help="HDiffPatch's program, to compare patches with")
     parser.add_argument("--longtail", type=Path, metavar="PATH", help="Longtail's program, to compare speed with")
     parser.add_argument("--inputs", nargs="+", choices=inputs.MAKERS, default=inputs.USUAL, help="the builds to time")
+    parser.add_argument("--scale", choices=("files", "bytes"), help="the one series for scale to run")
     parser.add_argument("--huge-file-gb", type=float, default=8.0, metavar="N", help="the size for huge-file")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()

@@ -51,7 +51,8 @@ def measure(bench: Bench, make: Make, amount: int) -> dict[str, tuple[float, int
 
 
 def run(bench: Bench) -> None:
-    for unit, (make, fewer) in SERIES.items():
+    for unit in [bench.options.scale] if bench.options.scale else SERIES:
+        make, fewer = SERIES[unit]
         amounts = (fewer // 10, fewer) if bench.short else (fewer, fewer * 10)
         small, large = (measure(bench, make, amount) for amount in amounts)
         for job, (seconds, memory) in large.items():
