@@ -15,6 +15,7 @@ import pytest
 from bench import outside
 from bench.harness import CACHE, ROOT, Failure, call
 from platforms import LINUX, Platform
+from programs import SANITISED
 
 BUILD = LINUX.bin.parent
 pytestmark = [

@@ -5,8 +5,9 @@ import time
 
 import pytest
 from bench import manual
+from operations import iso
 from programs import until, write_tree
-from terminal import LAUNCH, Terminal, build, soon
+from terminal import LAUNCH, Terminal, build
 
 pytestmark = pytest.mark.only("linux")
 
@@ -14,7 +15,7 @@ pytestmark = pytest.mark.only("linux")
 def test_a_rollback_and_new_keys_reach_a_running_client_within_a_minute(world, bucket, s3):
     game = write_tree(build(world.root / "game", "1.0"), {"sprout.toml": LAUNCH})
     world.game = world.root / "installed"
-    actual = {"s3://studio-games/kart": world.repo, "--repo repo": f"--repo {world.repo}", "2030-05-01T18:00Z": soon()}
+    actual = {"s3://studio-games/kart": world.repo, "--repo repo": f"--repo {world.repo}", "2030-05-01T18:00Z": iso(3600)}
 
     def version_played():
         return world.sprout("play", world.game, "--update", typed=b"").stdout

@@ -2,7 +2,6 @@
 
 import random
 import time
-from pathlib import Path
 
 from bench.benchmarks.updates import SUPERTUX, equals, own_files
 from bench.editing import edit
