@@ -2,9 +2,34 @@
 
 namespace sprout {
 
+// While any lives, a thread may be inside a retired table. So the last one out lets go of those, and of their disk
+// space.
+class StoreReader::Lookup {
+ public:
+  explicit Lookup(const StoreReader& reader) : reader_(reader) { ++reader_.lookups_; }
+  Lookup(const Lookup&) = delete;
+  Lookup& operator=(const Lookup&) = delete;
+  ~Lookup() {
+    if (--reader_.lookups_ == 0 && reader_.holds_retired_) [[unlikely]] {
+      reader_.drop_retired_tables();
+    }
+  }
+
+ private:
+  const StoreReader& reader_;
+};
+
+void StoreReader::drop_retired_tables() const {
+  const std::lock_guard lock(mutex_);
+  if (lookups_ != 0) return;  // one that starts from here on finds only the last
+  tables_.erase(tables_.begin(), std::prev(tables_.end()));
+  holds_retired_ = false;
+}
+
 void StoreReader::adopt_newest_table() const {
   if (auto newest = ChunkTable::open(store_, os::Access::read); newest && !newest->is_retired()) {
     table_ = &tables_.emplace_back(std::move(*newest));
+    holds_retired_ = tables_.size() > 1;
   }
 }
 
@@ -14,8 +39,8 @@ void StoreReader::reopen() const {
   segments_.release();
 }
 
-const ChunkTable* StoreReader::table() const {
-  const ChunkTable* table = table_.load(std::memory_order_acquire);
+const ChunkTable* StoreReader::table(const Lookup& /*lookup*/) const {
+  const ChunkTable* table = table_;
   if (table == nullptr || table->is_retired()) [[unlikely]] {
     const std::lock_guard lock(mutex_);
     if (table_ == table) adopt_newest_table();
@@ -29,7 +54,8 @@ const ChunkTable* StoreReader::table() const {
 }
 
 bool StoreReader::has(uint64_t head, uint64_t mask) const {
-  const ChunkTable* chunks = table();
+  const Lookup lookup(*this);
+  const ChunkTable* chunks = table(lookup);
   return chunks != nullptr && chunks->find(head, mask, [](Place) { return true; });
 }
 
@@ -45,12 +71,13 @@ std::optional<StoreReader::Found> StoreReader::at(Place place) const {
 }
 
 std::optional<StoreReader::Found> StoreReader::find(uint64_t head, uint64_t mask, ByteView prefix) const {
+  const Lookup lookup(*this);
   std::optional<Found> found;
   bool listed = true;
   // Compaction may move the chunk and remove its segment between the two steps, so a listed chunk gets a second look.
   for (int attempt = 0; attempt < 2 && listed; ++attempt) {
     listed = false;
-    const ChunkTable* chunks = table();
+    const ChunkTable* chunks = table(lookup);
     const auto accept = [&](Place place) {
       listed = true;
       found = at(place);

@@ -43,8 +43,11 @@ class StoreReader {
  private:
   static constexpr uint64_t kShortMask = (uint64_t{1} << 8 * kShortHashSize) - 1;
 
-  const ChunkTable* table() const;
+  class Lookup;
+
+  const ChunkTable* table(const Lookup& lookup) const;
   void adopt_newest_table() const;
+  void drop_retired_tables() const;
   bool has(uint64_t head, uint64_t mask) const;
   std::optional<Found> find(uint64_t head, uint64_t mask, ByteView prefix) const;
 
@@ -52,8 +55,10 @@ class StoreReader {
   mutable SegmentMaps segments_;
   mutable std::atomic<const ChunkTable*> table_ = nullptr;
   mutable std::atomic<uint64_t> removals_ = 0;
+  mutable std::atomic<uint32_t> lookups_ = 0;  // under way
+  mutable std::atomic<bool> holds_retired_ = false;
   mutable std::mutex mutex_;
-  mutable std::list<ChunkTable> tables_;  // retired ones stay mapped, as a reader may be inside one
+  mutable std::list<ChunkTable> tables_;  // the last is `table_`
 };
 
 }  // namespace sprout

@@ -2,6 +2,7 @@
 
 #include "core/crypto/sha256.hpp"
 #include "core/files.hpp"
+#include "core/os/process.hpp"
 #include "tests/support/support.hpp"
 
 namespace sprout::downloader {
@@ -38,6 +39,32 @@ TEST(Store, AReaderFollowsNewChunksAcrossTableGrowthAndRestarts) {
     Store store(folder.path());
     EXPECT_EQ(readable(reader, put_chunks(store, 3000, 20, run * 3000)), 3000U);
   }
+}
+
+TEST(Store, AReaderLetsGoOfRetiredTablesButNotUnderAnotherThread) {
+  const test::TempFolder folder;
+  std::optional<Store> store(folder.path());
+  const std::vector<Chunk> chunks = put_chunks(*store, 50, 20);
+  store.reset();
+  const auto descriptors = [] { return os::platform() == "linux" ? os::list("/proc/self/fd").size() : 0; };
+  const StoreReader reader(folder.path(), SegmentMaps::kForPlay);
+  ASSERT_EQ(readable(reader, chunks), chunks.size());
+  const size_t before = descriptors();
+  {
+    const auto play = [&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) ASSERT_EQ(readable(reader, chunks), chunks.size());
+    };
+    const std::jthread first(play);
+    const std::jthread second(play);
+    for (int round = 0; round < 50; ++round) {
+      ChunkTable::create(folder.path(), chunks.size(), [&](ChunkTable& next) {
+        const ChunkTable last = ChunkTable::open(folder.path(), os::Access::read).value();
+        last.each([&](uint64_t head, Place place) { next.insert(head, place); });
+      });
+      ASSERT_EQ(readable(reader, chunks), chunks.size());
+    }
+  }
+  EXPECT_EQ(descriptors(), before);
 }
 
 TEST(Store, ASegmentCutAnywhereKeepsItsWholeRecords) {
