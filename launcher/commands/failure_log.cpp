@@ -10,7 +10,8 @@ namespace sprout::launcher {
 void log_failure(const std::string& folder, const std::string& message) {
   try {
     const InstallPaths paths(folder);
-    if (folder.empty() || !os::info(paths.own())) return;
+    // With neither, an uninstall was nearly done, and a log would keep the next one from knowing the folder.
+    if (folder.empty() || !(os::info(paths.state()) || os::info(paths.daemon_lock()))) return;
     start_log(paths.logs(), "sprout");
     log_error("{}", printable(message));
   } catch (const Error&) {  // the folder itself may be what failed, and the player has been told

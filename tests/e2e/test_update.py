@@ -242,6 +242,13 @@ def test_install_again_mends_a_damaged_state(on_v1):
     assert on_v1.origin.take_bytes() < 2000
 
 
+def test_a_failed_command_does_not_hide_an_uninstall_that_was_cut_short_at_its_end(world):
+    (world.game / ".sprout").mkdir(parents=True)
+    world.sprout("status", world.game, ok=False)
+    world.sprout("uninstall", world.game, "--yes")
+    assert not world.game.exists()
+
+
 def test_uninstall_asks_waits_for_the_game_and_keeps_the_players_files(on_v1):
     world = on_v1
     (world.game / "notes.txt").write_text("mine")
