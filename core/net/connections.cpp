@@ -28,11 +28,15 @@ Connections::Lease Connections::take(Lane lane, uint64_t batch) {
   return *found;
 }
 
-void Connections::ended(const Lease& lease, CURLcode result) {
+void Connections::ended(const Lease& lease, CURLcode result, long opened) {
   // After a failure the slot goes, as libcurl would use an HTTP/2 connection again even if it has fallen silent.
   if (std::erase(slots_, lease) == 0) return;
   if (result == CURLE_OK) slots_.push_front(lease);
   if (result == CURLE_HTTP2 || result == CURLE_HTTP2_STREAM) ++http2_failures_;
+  // libcurl closes no idle connection by itself, so in time every slot would hold a whole batch's. The coldest go.
+  lease->connections = std::min(lease->connections + opened, kOfABatch);
+  long idle = 0;
+  slots_.remove_if([&](const Lease& slot) { return slot.use_count() == 1 && (idle += slot->connections) > kIdle; });
 }
 
 long Connections::http_version() const {

@@ -11,17 +11,21 @@ namespace sprout::net {
 // under HTTP/2, where an urgent request queues behind the others, and where one TCP window would have to fill the line.
 class Connections {
  public:
+  static constexpr long kOfABatch = 6;  // where it turns out that they cannot share one
+  static constexpr long kIdle = 24;     // enough for all the ranges and blocked reads that may run at once
+
   // What libcurl keeps between requests.
   struct Slot {
     Owned<CURLSH, &curl_share_cleanup> share;
     Lane lane = Lane::urgent;
     uint64_t batch = 0;
+    long connections = 0;  // at most
   };
   using Lease = std::shared_ptr<Slot>;
 
   Lease take(Lane lane, uint64_t batch);
-  // A request has ended with this result. One that is aborted has none.
-  void ended(const Lease& lease, CURLcode result);
+  // A request has ended with this result, having opened that many connections. One that is aborted has no result.
+  void ended(const Lease& lease, CURLcode result, long opened);
   long http_version() const;
 
  private:

@@ -20,7 +20,6 @@ constexpr long kConnectSeconds = 10;
 constexpr long kStallSeconds = 15;
 constexpr long kStallBytesPerSecond = 200;
 constexpr long kBufferSize = 128L * 1024;
-constexpr long kConnectionsOfABatch = 6;  // where it turns out that they cannot share one
 constexpr int64_t kLongestSleepMs = 250;
 constexpr long kMaxRedirects = 8;
 constexpr size_t kMaxRedirectPage = 16'000;  // read to its end, to keep the connection
@@ -79,7 +78,7 @@ class Transfer {
 
   // Returns the transfer that takes over after a redirect, if any.
   std::unique_ptr<Transfer> finish(CURLcode code) {
-    handles_.connections.ended(lease_, code);
+    handles_.connections.ended(lease_, code, info<long>(easy_.get(), CURLINFO_NUM_CONNECTS));
     try {
       if (is_redirect())
         return std::make_unique<Transfer>(handles_, get_, on_bytes_, on_end_, target(), redirects_ + 1);
@@ -271,7 +270,7 @@ Http::Http() : client_(std::make_unique<Client>()) {
   start_curl();
   client_->multi.reset(curl_multi_init());
   curl_multi_setopt(client_->multi.get(), CURLMOPT_MAXCONNECTS, 8L);
-  curl_multi_setopt(client_->multi.get(), CURLMOPT_MAX_HOST_CONNECTIONS, kConnectionsOfABatch);
+  curl_multi_setopt(client_->multi.get(), CURLMOPT_MAX_HOST_CONNECTIONS, Connections::kOfABatch);
 }
 
 Http::~Http() = default;
