@@ -30,18 +30,25 @@ class WatchedRepo : public FolderRepo {
   WatchedRepo(const std::string& path, std::function<void(const std::string&)> hook)
       : FolderRepo(path), hook_(std::move(hook)) {}
   bool write_once(const std::string& object, ByteView bytes) override {
-    hook_(object);
+    watch(object);
     return FolderRepo::write_once(object, bytes);
   }
   std::unique_ptr<Upload> start_upload(const std::string& folder, size_t expected_size) override {
     return Repo::start_upload(folder, expected_size);  // NOLINT(bugprone-parent-virtual-call): it ends in write_once
   }
   bool swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) override {
-    hook_(object);
+    watch(object);
     return FolderRepo::swap(object, expected, bytes);
   }
 
  private:
+  // Packs are written by several threads.
+  void watch(const std::string& object) {
+    const std::lock_guard lock(mutex_);
+    hook_(object);
+  }
+
+  std::mutex mutex_;
   std::function<void(const std::string&)> hook_;
 };
 
