@@ -65,10 +65,11 @@ def fetched_again(rig: Rig, download: Download) -> dict[str, list[int]]:
 
 
 def ends_of_syncs(run: Run) -> list[int]:
-    """The worst moments: in mid-download, just before the sync of a file ends."""
+    """The worst moments: in mid-download, just before the sync of a file or of the whole disk ends."""
     arrivals = [time for time, record in enumerate(run.records) if record.op == Op.RECEIVE]
     return [
         time
         for time, record in enumerate(run.records)
-        if arrivals[0] < time < arrivals[-1] and record.op in (Op.SYNC, Op.SYNC_ALL) and stat.S_ISREG(record.mode)
+        if arrivals[0] < time < arrivals[-1]
+        and (record.op == Op.SYNC_ALL or (record.op == Op.SYNC and stat.S_ISREG(record.mode)))
     ] or arrivals
