@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <future>
-#include <thread>
+#include <memory>
 
+#include "core/detached.hpp"
 #include "core/os/machine.hpp"
 
 namespace sprout::launcher {
@@ -19,9 +20,10 @@ constexpr auto kSurveyLimit = 3s;
 
 // Detached, since the look-up of a name cannot be cancelled.
 std::future<Ping> start_ping(const GameServer& server) {
-  std::packaged_task<Ping()> task([server] { return os::time_to_connect(server.host, server.port, kAddressLimit); });
-  std::future<Ping> ping = task.get_future();
-  std::thread(std::move(task)).detach();
+  const auto task = std::make_shared<std::packaged_task<Ping()>>(
+      [server] { return os::time_to_connect(server.host, server.port, kAddressLimit); });
+  std::future<Ping> ping = task->get_future();
+  run_detached([task] { (*task)(); });
   return ping;
 }
 

@@ -9,8 +9,8 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
-#include <thread>
 
+#include "core/detached.hpp"
 #include "core/os/errno_posix.hpp"
 #include "core/os/file.hpp"
 #include "core/os/process.hpp"
@@ -117,10 +117,10 @@ void on_interrupt(std::function<void()> handler) {
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, number);
   ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::thread([signals, handler = std::move(handler)] {
+  run_detached([signals, handler = std::move(handler)] {
     int number = 0;
     while (::sigwait(&signals, &number) == 0) handler();
-  }).detach();
+  });
 }
 
 Process::Process(const Command& command, Output output) {

@@ -108,6 +108,17 @@ def until(condition, seconds=30):
     return value
 
 
+def close_terminal(ours, theirs):
+    """Returns all that it showed. Output reaches our end a little later and in parts, so a mark ends it."""
+    os.write(theirs, b"\0")
+    shown = b""
+    while b"\0" not in shown:
+        shown += os.read(ours, 10_000)
+    os.close(ours)
+    os.close(theirs)
+    return shown.decode()
+
+
 class World:
     def __init__(self, root, player):
         self.root = root
@@ -148,11 +159,7 @@ class World:
         ours, theirs = pty.openpty()
         os.write(ours, typed)
         subprocess.run(self.command("sprout", arguments), stdin=theirs, stderr=theirs, timeout=120)
-        os.write(theirs, b".")
-        shown = os.read(ours, 10_000).decode()
-        os.close(ours)
-        os.close(theirs)
-        return shown
+        return close_terminal(ours, theirs)
 
     def publish(self, version, tree, config=LEAN, *arguments):
         """Returns the build's folder."""

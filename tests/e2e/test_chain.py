@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from platforms import WINDOWS32
-from programs import LEAN, Program, noise, until, write_tree
+from programs import LEAN, Program, close_terminal, noise, until, write_tree
 
 pytestmark = pytest.mark.portable
 
@@ -340,6 +340,4 @@ def test_a_player_at_a_terminal_is_asked(world, port, typed, server):
     launcher = world.start("sprout", "play", world.game, stdin=terminal, stderr=terminal, stdout=subprocess.PIPE)
     os.write(player, typed + b"\x04")
     assert launcher.stdout.read().split(b"|")[2:3] == ([server.encode()] if server else [])
-    assert b"Server [eu]: " in os.read(player, 10_000)
-    os.close(player)
-    os.close(terminal)
+    assert "Server [eu]: " in close_terminal(player, terminal)

@@ -4,8 +4,8 @@
 #include <libtorrent/error_code.hpp>
 #include <libtorrent/io_context.hpp>
 #include <mutex>
-#include <thread>
 
+#include "core/detached.hpp"
 #include "core/host_port.hpp"
 #include "core/units.hpp"
 
@@ -66,7 +66,7 @@ std::vector<lt::tcp::endpoint> Seeds::addresses() {
   for (Seed& seed : state_->seeds) {
     all.insert(all.end(), seed.addresses.begin(), seed.addresses.end());
     if (Clock::now() < seed.due || !state_->found_some) continue;
-    std::thread([state = state_, &seed] { state->look_up(seed); }).detach();
+    run_detached([state = state_, &seed] { state->look_up(seed); });
     seed.due = Clock::time_point::max();
   }
   return all;

@@ -4,8 +4,8 @@
 
 #include <csignal>
 #include <cstdio>
-#include <thread>
 
+#include "core/detached.hpp"
 #include "core/os/desktop/xdg_posix.hpp"
 
 namespace sprout::os {
@@ -28,13 +28,13 @@ void on_end_request(std::function<void()> handler) {
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, number);
   ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::thread([signals, handler = std::move(handler)] {
+  run_detached([signals, handler = std::move(handler)] {
     for (siginfo_t signal{};;) {
       const int number = ::sigwaitinfo(&signals, &signal);
       const bool from_keyboard = number == SIGINT && signal.si_code == SI_KERNEL;
       if (number > 0 && !from_keyboard) handler();
     }
-  }).detach();
+  });
 }
 
 }  // namespace sprout::os
