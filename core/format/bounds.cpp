@@ -3,8 +3,19 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/limits.hpp"
 
 namespace sprout {
+
+void EntryTally::add(uint64_t file_size, uint64_t names_size) {
+  bytes_ += file_size;
+  names_ += names_size;
+  if (++entries_ > kMaxFiles || bytes_ > kMaxReleaseSize || names_ > kMaxNamesSize) {
+    fail(Fault::corrupt,
+         "the release passes the limit of {} entries, {} bytes or {} bytes of paths; tell the game's publisher",
+         kMaxFiles, kMaxReleaseSize, kMaxNamesSize);
+  }
+}
 
 size_t count_json_values(ByteView text) {
   return static_cast<size_t>(std::ranges::count_if(text, [](char c) { return c == ',' || c == '[' || c == '{'; }));

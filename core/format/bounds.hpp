@@ -13,6 +13,17 @@ inline constexpr uint64_t kMaxChunks = 100'000'000;       // of a release's real
 inline constexpr size_t kMaxLayoutDictionaries = 16;
 inline constexpr size_t kMaxJsonValues = 500'000;
 
+// Counts a release's entries, and throws once they pass a limit.
+class EntryTally {
+ public:
+  void add(uint64_t file_size, uint64_t names_size);
+
+ private:
+  uint64_t entries_ = 0;
+  uint64_t bytes_ = 0;
+  uint64_t names_ = 0;
+};
+
 // Never too few.
 size_t count_json_values(ByteView text);
 // Two bytes of JSON can take hundreds once parsed, so call this first.

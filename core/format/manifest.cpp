@@ -223,18 +223,11 @@ void Manifest::list(std::string_view folder, const std::function<void(const Entr
 }
 
 void Manifest::walk(const std::function<bool(const Entry&)>& visit, ByteView from) const {
-  uint64_t entries = 0;
-  uint64_t bytes = 0;
-  uint64_t names = 0;
+  EntryTally tally;
   tree_.scan({&kEntry, 1}, from, [&](const Tree::Record& record) {
     const Entry entry = decode_checked(record, lookup_);
-    bytes += entry.size();
-    names += (entry.spelling.empty() ? entry.key.size() - 2 : entry.spelling.size()) + entry.link_target.size();
-    if (++entries > kMaxFiles || bytes > kMaxReleaseSize || names > kMaxNamesSize) {
-      fail(Fault::corrupt,
-           "the release passes the limit of {} entries, {} bytes or {} bytes of paths; tell the game's publisher",
-           kMaxFiles, kMaxReleaseSize, kMaxNamesSize);
-    }
+    const size_t path_size = entry.spelling.empty() ? entry.key.size() - 2 : entry.spelling.size();
+    tally.add(entry.size(), path_size + entry.link_target.size());
     return visit(entry);
   });
 }

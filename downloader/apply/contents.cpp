@@ -6,19 +6,18 @@
 
 namespace sprout::downloader {
 
-bool holds(const std::string& path, std::span<const ChunkRef> chunks) try {
+bool holds(const std::string& path, const ChunkList& chunks) try {
   const os::File file(path, os::Open::read);
-  uint64_t size = 0;
-  for (const ChunkRef& chunk : chunks) size += chunk.size;
-  if (file.info().size != size) return false;
+  bool same = file.info().size == chunks.size;
   Bytes bytes;
   uint64_t offset = 0;
-  for (const ChunkRef& chunk : chunks) {
+  chunks.each([&](const ChunkRef& chunk, const char*) {
+    if (!same) return;
     bytes.resize(chunk.size);
-    if (file.read_at(offset, bytes) != chunk.size || sha256(bytes) != chunk.hash) return false;
+    same = file.read_at(offset, bytes) == chunk.size && sha256(bytes) == chunk.hash;
     offset += chunk.size;
-  }
-  return true;
+  });
+  return same;
 } catch (const Error&) {
   return false;
 }

@@ -6,7 +6,7 @@
 namespace sprout::downloader {
 
 // Whether the file is exactly these chunks.
-bool holds(const std::string& path, std::span<const ChunkRef> chunks);
+bool holds(const std::string& path, const ChunkList& chunks);
 // Whether the file or link at `path` is still what was placed. A file is read only if its stamp has changed.
 bool is_untouched(const std::string& path, const os::FileInfo& info, const PlacedEntry& placed);
 // The chunks that publishing the file would make.

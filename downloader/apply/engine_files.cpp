@@ -5,7 +5,7 @@
 #include "core/files.hpp"
 #include "core/install/play_mark.hpp"
 #include "downloader/apply/contents.hpp"
-#include "downloader/apply/journal.hpp"
+#include "downloader/apply/switching.hpp"
 
 namespace sprout::downloader {
 namespace {
@@ -16,20 +16,19 @@ Site site_in(const InstallPaths& paths, std::string_view release, std::string_vi
 }
 
 PlacedFiles move_unchanged(const Site& from, const PlacedFiles& before, const Site& to, const PlacedFiles& wanted) {
-  PlacedFiles moved;
+  PlacedFilesWriter moved(to.own);
   Ground ground(from, Ground::kToChange);
-  for (const PlacedEntry& placed : before.entries) {
-    const PlacedEntry* next = wanted.find(placed.path);
-    if (placed.kind != os::FileKind::file || next == nullptr || next->kind != placed.kind ||
-        next->chunks != placed.chunks) {
-      continue;
-    }
+  for (size_t i = 0; i < before.size(); ++i) {
+    const PlacedEntry placed = before[i];
+    const std::optional<size_t> found = wanted.find(placed.path);
+    if (placed.kind != os::FileKind::file || !found) continue;
+    if (const PlacedEntry next = wanted[*found]; next.kind != placed.kind || next.chunks != placed.chunks) continue;
     const std::optional<os::FileInfo> info = ground.info(placed.path);
     if (!info || !is_untouched(from.at(placed.path), *info, placed)) continue;
     make_folders(to.at(parent_of(placed.path)));
-    if (os::rename_if_free(from.at(placed.path), to.at(placed.path))) moved.entries.push_back(placed);
+    if (os::rename_if_free(from.at(placed.path), to.at(placed.path))) moved.add(placed);
   }
-  return moved;
+  return moved.finish();
 }
 
 uint64_t size_below(const std::string& path) {

@@ -14,14 +14,30 @@ constexpr int kCopiesTried = 4;
 
 }  // namespace
 
-void LocalChunks::add(std::string path, std::span<const ChunkRef> chunks) {
+LocalChunks::Source LocalChunks::add_source(std::function<std::string(size_t)> path_of) {
+  sources_.push_back(std::move(path_of));
+  return static_cast<Source>(sources_.size() - 1);
+}
+
+LocalChunks::Source LocalChunks::add_source(const Site& site, const PlacedFiles& files) {
+  return add_source([site, files](size_t file) { return site.at(files.path(file)); });
+}
+
+void LocalChunks::add(Source source, size_t file, uint64_t offset, const ChunkRef& chunk) {
+  spots_.push_back(
+      {short_hash(chunk.hash), offset, static_cast<uint32_t>(file), chunk.size, static_cast<uint8_t>(source)});
+}
+
+void LocalChunks::add(Source source, size_t file, std::span<const ChunkRef> chunks) {
   uint64_t offset = 0;
-  for (const ChunkRef& chunk : chunks) {
-    if (chunk.hash != Hash())
-      spots_.push_back({short_hash(chunk.hash), offset, chunk.size, static_cast<uint32_t>(paths_.size())});
-    offset += chunk.size;
-  }
-  paths_.push_back(std::move(path));
+  for (const ChunkRef& chunk : chunks) add(source, file, std::exchange(offset, offset + chunk.size), chunk);
+}
+
+void LocalChunks::add(Source source, size_t file, const ChunkList& chunks) {
+  uint64_t offset = 0;
+  chunks.each([&](const ChunkRef& chunk, const char*) {
+    add(source, file, std::exchange(offset, offset + chunk.size), chunk);
+  });
 }
 
 void LocalChunks::sort() { std::ranges::sort(spots_, {}, &Spot::hash); }
@@ -37,7 +53,7 @@ std::optional<Bytes> LocalChunks::read(ShortHash hash, ByteView prefix) const {
   for (int tried = 0; tried < kCopiesTried && spot != spots_.end() && spot->hash == hash; ++tried, ++spot) {
     try {
       Bytes bytes(spot->size, '\0');
-      os::File(paths_[spot->file], os::Open::read).read_at(spot->offset, bytes);
+      os::File(sources_[spot->source](spot->file), os::Open::read).read_at(spot->offset, bytes);
       const Hash found = sha256(bytes);
       if (short_hash(found) == hash && found.view().starts_with(prefix)) return bytes;
     } catch (const Error& error) {

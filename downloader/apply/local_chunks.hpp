@@ -1,9 +1,9 @@
 #pragma once
 
-#include <optional>
-#include <vector>
+#include <deque>
+#include <functional>
 
-#include "core/format/chunk.hpp"
+#include "downloader/apply/site.hpp"
 
 namespace sprout::downloader {
 
@@ -11,8 +11,16 @@ namespace sprout::downloader {
 // download. Add, then sort; after that it is thread-safe.
 class LocalChunks {
  public:
-  // `chunks` lie end to end from the file's start. One with a zero hash is a gap.
-  void add(std::string path, std::span<const ChunkRef> chunks);
+  // Some files, which go by numbers, as their paths would take more memory than all else.
+  enum class Source : uint8_t {};
+  Source add_source(std::function<std::string(size_t file)> path_of);
+  // A list's entries, at a site.
+  Source add_source(const Site& site, const PlacedFiles& files);
+
+  void add(Source source, size_t file, uint64_t offset, const ChunkRef& chunk);
+  // The chunks lie end to end from the file's start.
+  void add(Source source, size_t file, std::span<const ChunkRef> chunks);
+  void add(Source source, size_t file, const ChunkList& chunks);
   void sort();
 
   bool has(ShortHash hash) const;
@@ -23,14 +31,15 @@ class LocalChunks {
   struct Spot {
     ShortHash hash;
     uint64_t offset;
-    uint32_t size;
     uint32_t file;
+    uint32_t size : 24;
+    uint32_t source : 8;
   };
 
   std::optional<Bytes> read(ShortHash hash, ByteView prefix) const;
 
-  std::vector<std::string> paths_;
-  std::vector<Spot> spots_;
+  std::vector<std::function<std::string(size_t)>> sources_;
+  std::deque<Spot> spots_;  // which grows without a second copy
 };
 
 }  // namespace sprout::downloader

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/format/placed_files.hpp"
+#include "core/parallel.hpp"
 
 namespace sprout::downloader {
 
@@ -22,12 +23,15 @@ struct Site {
   std::string record() const { return join(own, kPlacedRecord); }
   std::string journal() const { return join(own, "journal"); }
   std::string staging() const { return join(own, "staging"); }
-  // Where the new bytes of a path wait.
-  std::string staged(std::string_view path) const;
 };
 
 // Sets the mode of a file or folder, unless it has it already, and returns how it then looks.
 Stamp give_mode(const std::string& path, uint32_t mode);
+
+// As parallel_for, but in runs of neighbours if there are many, so that threads seldom meet in one folder.
+void each_entry(size_t count, const std::function<void(size_t)>& work, size_t thread_count = core_count());
+// Makes paths on the volume of `folder` durable. `path_of` gives each, or nothing to leave one out.
+void sync_each(const std::string& folder, size_t count, const std::function<std::string(size_t)>& path_of);
 
 // Looks at a site's paths without ever passing through a link. Thread-safe.
 class Ground {

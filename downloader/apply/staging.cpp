@@ -1,12 +1,11 @@
 #include "downloader/apply/staging.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "core/crypto/sha256.hpp"
 #include "core/files.hpp"
 #include "core/os/page_cache.hpp"
-#include "core/parallel.hpp"
+#include "downloader/apply/staged_folders.hpp"
 #include "downloader/store/sync_step.hpp"
 
 namespace sprout::downloader {
@@ -20,113 +19,128 @@ constexpr uint32_t kOwnerEdits = 0600;
 
 uint64_t in_blocks(uint64_t size) { return (size + kBlockSize - 1) / kBlockSize * kBlockSize; }
 
-// About what an entry takes in the journal, and again in the record.
+// About what an entry takes in the journal, in the record, and while that is put together.
 uint64_t record_size(const PlacedEntry& entry) {
-  return 40 + entry.path.size() + entry.link_target.size() + entry.chunks.size() * sizeof(ChunkRef);
+  return 40 + entry.path.size() + entry.link_target.size() + entry.chunks.bytes.size();
 }
+
+uint32_t head_of(const Hash& hash) { return static_cast<uint32_t>(hash.head()); }
 
 }  // namespace
 
-Staging::Staging(const Site& site, PlacedFiles& wanted, LocalChunks local, const StoreReader& store)
-    : site_(site), local_(std::move(local)), store_(store) {
-  const std::vector<std::string> names = os::list(site.staging());
-  std::unordered_set<std::string> earlier(names.begin(), names.end());
-  disk_ = kRoomToSwitch;
-  for (PlacedEntry& entry : wanted.entries) {
-    disk_ += 2 * record_size(entry);
+Staging::Staging(const Site& site, Journal& wanted, LocalChunks local, const StoreReader& store)
+    : site_(site),
+      wanted_(wanted),
+      local_(std::move(local)),
+      store_(store),
+      disk_(kRoomToSwitch),
+      named_(wanted.size()) {
+  const std::vector<bool> earlier = keep_useful(site, wanted);
+  const LocalChunks::Source source = local_.add_source([this](size_t file) { return wanted_.staged(site_, file); });
+  uint64_t slots = 0;
+  for (size_t i = 0; i < wanted.size(); ++i) slots += is_staged(wanted, i) ? wanted.files()[i].chunks.count : 0;
+  missing_.reserve(slots);
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    const PlacedEntry entry = wanted[i];
+    disk_ += 3 * record_size(entry);
     if (entry.step < Step::add) continue;
-    if (entry.kind != os::FileKind::file) {
-      disk_ += kBlockSize;
-      continue;
-    }
-    Staged& staged = files_.emplace_back(Staged{&entry, site.staged(entry.path)});
-    std::vector<Slot> slots = lay_out(files_.size() - 1);
-    disk_ += in_blocks(staged.size);
-    if (entry.step == Step::patch) disk_ += entry.size() - std::min(entry.size(), entry.stamp.size);
-    if (earlier.erase(std::string(name_of(staged.path))) > 0) resume(staged, slots);
-    to_copy_.insert(to_copy_.end(), slots.begin(), slots.end());
+    const size_t first_slot = missing_.size();
+    const uint64_t size = lay_out(i, entry);
+    disk_ += entry.kind == os::FileKind::file ? in_blocks(size) : kBlockSize;
+    if (entry.step == Step::patch) disk_ += entry.chunks.size - std::min(entry.chunks.size, entry.stamp.size);
+    if (earlier[i] && entry.kind == os::FileKind::file) resume(i, size, first_slot, source);
   }
-  for (const std::string& name : earlier) remove_tree(join(site.staging(), name));
   local_.sort();
-  std::erase_if(to_copy_, [&](const Slot& slot) {
-    const bool here = store_.has(slot.chunk->hash) || local_.has(short_hash(slot.chunk->hash));
-    if (!here) missing_.push_back(slot);
-    return !here;
+  std::erase_if(missing_, [&](const Slot& slot) {
+    const Hash hash = slot.chunk().hash;
+    const bool here = store_.has(hash) || local_.has(short_hash(hash));
+    if (here) to_copy_.push_back(slot);
+    return here;
   });
-  to_copy_.shrink_to_fit();
+  missing_.shrink_to_fit();
   index_missing();
 }
 
-std::vector<Staging::Slot> Staging::lay_out(size_t file) {
-  Staged& staged = files_[file];
-  const PlacedEntry& entry = *staged.entry;
-  std::vector<Slot> slots;
+// Returns the staged file's size.
+uint64_t Staging::lay_out(size_t file, const PlacedEntry& entry) {
   auto range = entry.patched.begin();
   uint64_t offset = 0;
-  for (const ChunkRef& chunk : entry.chunks) {
+  uint64_t size = 0;
+  entry.chunks.each([&](const ChunkRef& chunk, const char* hash) {
     while (range != entry.patched.end() && range->end <= offset) ++range;
     if (entry.step != Step::patch || (range != entry.patched.end() && range->begin <= offset)) {
-      slots.push_back({&chunk, staged.size, file});
-      staged.size += chunk.size;
+      missing_.push_back({hash, head_of(chunk.hash), static_cast<uint32_t>(file), size, chunk.size});
+      size += chunk.size;
     }
     offset += chunk.size;
-  }
-  return slots;
+  });
+  return size;
 }
 
 // Drops the slots that are filled already, which then serve as a source for other slots of the same chunk.
-void Staging::resume(Staged& staged, std::vector<Slot>& slots) {
-  os::set_mode(staged.path, staged.entry->mode | kOwnerEdits);
-  const os::File file(staged.path, os::Open::edit);
-  if (file.info().size > staged.size) file.resize(staged.size);
-  os::forget_cached(file);
-  std::vector<ChunkRef> held;
+void Staging::resume(size_t file, uint64_t size, size_t first_slot, LocalChunks::Source source) {
+  const std::string path = wanted_.staged(site_, file);
+  os::set_mode(path, wanted_.files().head(file).mode | kOwnerEdits);
+  const os::File staged(path, os::Open::edit);
+  if (staged.info().size > size) staged.resize(size);
+  os::forget_cached(staged);
   Bytes bytes;
-  std::erase_if(slots, [&](const Slot& slot) {
-    bytes.resize(slot.chunk->size);
-    const bool filled = file.read_at(slot.offset, bytes) == bytes.size() && sha256(bytes) == slot.chunk->hash;
-    held.push_back({filled ? slot.chunk->hash : Hash(), slot.chunk->size});
-    disk_ -= filled ? slot.chunk->size : 0;
+  const auto is_filled = [&](const Slot& slot) {
+    const ChunkRef chunk = slot.chunk();
+    bytes.resize(chunk.size);
+    const bool filled = staged.read_at(slot.offset, bytes) == bytes.size() && sha256(bytes) == chunk.hash;
+    if (filled) local_.add(source, file, slot.offset, chunk);
+    disk_ -= filled ? chunk.size : 0;
     return filled;
-  });
-  local_.add(staged.path, held);
+  };
+  missing_.erase(std::remove_if(missing_.begin() + static_cast<ptrdiff_t>(first_slot), missing_.end(), is_filled),
+                 missing_.end());
 }
 
 void Staging::index_missing() {
-  std::ranges::sort(missing_, {}, [](const Slot& slot) { return std::tie(slot.chunk->hash, slot.file, slot.offset); });
+  std::ranges::sort(missing_, [](const Slot& a, const Slot& b) {
+    if (a.head != b.head) return a.head < b.head;
+    return std::tuple(a.hash_view(), a.file, a.end()) < std::tuple(b.hash_view(), b.file, b.end());
+  });
   taken_ = std::vector<std::atomic<bool>>(missing_.size());
 }
 
 void Staging::copy_local(const std::function<void(uint64_t, uint64_t)>& progress) {
+  for (size_t i = 0; i < wanted_.size(); ++i) {
+    if (wanted_.kind(i) != os::FileKind::folder || !is_staged(wanted_, i)) continue;
+    os::make_folder(wanted_.staged(site_, i));
+    unsynced_.insert(i);
+  }
   std::vector<std::span<const Slot>> runs;
   uint64_t total = 0;
   for (size_t first = 0, i = 0; i < to_copy_.size(); ++i) {
     const Slot& slot = to_copy_[i];
-    const uint64_t end = slot.offset + slot.chunk->size;
-    total += slot.chunk->size;
+    total += slot.size;
     const bool goes_on = i + 1 < to_copy_.size() && to_copy_[i + 1].follows(slot);
-    if (goes_on && end - to_copy_[first].offset < kRunSize) continue;
+    if (goes_on && slot.end() - to_copy_[first].offset < kRunSize) continue;
     runs.push_back(std::span(to_copy_).subspan(first, i + 1 - first));
     first = i + 1;
   }
   std::mutex mutex;
   std::atomic<uint64_t> done = 0;
-  parallel_for(runs.size(), [&](size_t i) {
+  const size_t missing = missing_.size();
+  each_entry(runs.size(), [&](size_t i) {
     copy_run(runs[i], mutex);
-    progress(done += runs[i].back().offset + runs[i].back().chunk->size - runs[i].front().offset, total);
+    progress(done += runs[i].back().end() - runs[i].front().offset, total);
   });
-  to_copy_ = {};
-  index_missing();
+  to_copy_ = std::vector<Slot>();
+  if (missing_.size() > missing) index_missing();
 }
 
 void Staging::copy_run(std::span<const Slot> run, std::mutex& mutex) {
   thread_local Bytes bytes(kRunSize + kMaxChunkSize, '\0');
   size_t size = 0;
   for (const Slot& slot : run) {
-    const std::span<char> out = std::span(bytes).subspan(size, slot.chunk->size);
+    const ChunkRef chunk = slot.chunk();
+    const std::span<char> out = std::span(bytes).subspan(size, chunk.size);
     size += out.size();
-    if (store_.read(*slot.chunk, 0, out)) continue;
-    if (const std::optional<Bytes> found = local_.read(slot.chunk->hash); found && found->size() == out.size()) {
+    if (store_.read(chunk, 0, out)) continue;
+    if (const std::optional<Bytes> found = local_.read(chunk.hash); found && found->size() == out.size()) {
       found->copy(out.data(), out.size());
     } else {
       const std::lock_guard lock(mutex);
@@ -137,15 +151,19 @@ void Staging::copy_run(std::span<const Slot> run, std::mutex& mutex) {
 }
 
 void Staging::write(size_t file, uint64_t offset, ByteView bytes) const {
-  const os::File out(files_[file].path, os::Open::edit_or_create, files_[file].entry->mode | kOwnerEdits);
+  const os::File out(wanted_.staged(site_, file), os::Open::edit_or_create,
+                     wanted_.files().head(file).mode | kOwnerEdits);
   out.write_at(offset, bytes);
   if (ends_a_stretch(offset, bytes.size())) out.start_sync();
 }
 
 size_t Staging::first_missing(const Hash& hash) const {
-  const auto found = std::ranges::lower_bound(missing_, hash, {}, [](const Slot& slot) { return slot.chunk->hash; });
-  return found != missing_.end() && found->chunk->hash == hash ? static_cast<size_t>(found - missing_.begin())
-                                                               : missing_.size();
+  const uint32_t head = head_of(hash);
+  const auto found = std::ranges::partition_point(missing_, [&](const Slot& slot) {
+    return slot.head != head ? slot.head < head : slot.hash_view() < hash.view();
+  });
+  const bool is_it = found != missing_.end() && found->head == head && found->hash_view() == hash.view();
+  return is_it ? static_cast<size_t>(found - missing_.begin()) : missing_.size();
 }
 
 bool Staging::lacks(const Hash& hash) const {
@@ -169,8 +187,8 @@ void Staging::take(std::span<const CheckedChunk> chunks, uint64_t downloaded) {
   std::vector<size_t> files;
   for (const CheckedChunk& each : chunks) {
     const size_t first = first_missing(each.chunk.hash);
-    for (size_t i = first; i < missing_.size() && missing_[i].chunk->hash == each.chunk.hash; ++i) {
-      if (missing_[i].chunk->size != each.bytes.size()) fail(Fault::corrupt, "the release gives one chunk two sizes");
+    for (size_t i = first; i < missing_.size() && missing_[i].hash_view() == each.chunk.hash.view(); ++i) {
+      if (missing_[i].size != each.bytes.size()) fail(Fault::corrupt, "the release gives one chunk two sizes");
       if (taken_[i]) continue;
       if (!run.empty() && (!missing_[i].follows(missing_[run.back()]) || bytes.size() >= kRunSize)) write_run();
       run.push_back(i);
@@ -196,8 +214,9 @@ void Staging::sync_in_steps(std::span<const size_t> files, uint64_t downloaded) 
   std::vector<std::string> paths;
   bool all_named = true;
   for (const size_t each : std::exchange(unsynced_, {})) {
-    paths.push_back(files_[each].path);
-    all_named &= std::exchange(files_[each].named, true);
+    paths.push_back(wanted_.staged(site_, each));
+    all_named &= named_[each];
+    named_[each] = true;
   }
   lock.unlock();
   try {
@@ -217,14 +236,15 @@ void Staging::sync_in_steps(std::span<const size_t> files, uint64_t downloaded) 
 void Staging::seal() {
   if (sync_failure_) throw Error(*sync_failure_);
   if (lacks_any()) fail(Fault::corrupt, "the release's index lacks some of its files; tell the game's publisher");
-  std::vector<std::string> paths(files_.size());
-  parallel_for(files_.size(), [&](size_t i) {
-    const Staged& staged = files_[i];
-    paths[i] = staged.path;
-    if (staged.size == 0) write(i, 0, {});
-    if (staged.entry->step != Step::patch) staged.entry->stamp = give_mode(staged.path, staged.entry->mode);
+  each_entry(wanted_.size(), [&](size_t i) {
+    if (wanted_.kind(i) != os::FileKind::file || !is_staged(wanted_, i)) return;
+    const PlacedEntry entry = wanted_[i];
+    if (entry.step == Step::patch ? entry.patched.empty() : entry.chunks.size == 0) write(i, 0, {});
+    if (entry.step != Step::patch) wanted_.set_stamp(i, give_mode(wanted_.staged(site_, i), entry.mode));
   });
-  os::sync_many(site_.staging(), paths);
+  check_names_differ(site_, wanted_);
+  const auto staged = [&](size_t i) { return is_staged(wanted_, i) ? wanted_.staged(site_, i) : ""; };
+  sync_each(site_.staging(), wanted_.size(), staged);
   os::sync_folder(site_.staging());
 }
 

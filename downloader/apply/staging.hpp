@@ -5,8 +5,8 @@
 #include <set>
 
 #include "core/install/store_reader.hpp"
+#include "downloader/apply/journal.hpp"
 #include "downloader/apply/local_chunks.hpp"
-#include "downloader/apply/site.hpp"
 #include "downloader/plan/shelf.hpp"
 
 namespace sprout::downloader {
@@ -16,11 +16,11 @@ namespace sprout::downloader {
 class Staging final : public Shelf {
  public:
   // Keeps what an earlier run staged, as far as it verifies. `wanted` must outlive this.
-  Staging(const Site& site, PlacedFiles& wanted, LocalChunks local, const StoreReader& store);
+  Staging(const Site& site, Journal& wanted, LocalChunks local, const StoreReader& store);
 
   // The space still needed, until the switch is done.
   uint64_t disk() const { return disk_; }
-  // Copies what this machine has, and from then on also lacks what turned out not to be there.
+  // Makes the new folders and copies what this machine has. From then on it also lacks what turned out not to be there.
   // `progress` is called on any thread with the bytes done and their total, and may throw.
   void copy_local(const std::function<void(uint64_t, uint64_t)>& progress);
   bool lacks_any() const;
@@ -33,23 +33,22 @@ class Staging final : public Shelf {
   std::optional<Bytes> read_base(ShortHash hash) const override { return local_.read(hash); }
 
  private:
-  struct Staged {
-    PlacedEntry* entry;
-    std::string path;
-    uint64_t size = 0;
-    bool named = false;  // durably
-  };
-  // One chunk's place in a staged file.
+  // One chunk's place in a staged file. Kept small, as there may be millions.
   struct Slot {
-    const ChunkRef* chunk;
-    uint64_t offset;
-    size_t file;
+    const char* hash;  // in the list
+    uint32_t head;     // of the hash, which spares a search most visits to the list
+    uint32_t file;
+    uint64_t offset : 40;
+    uint64_t size : 24;
 
-    bool follows(const Slot& last) const { return file == last.file && offset == last.offset + last.chunk->size; }
+    ChunkRef chunk() const { return {Hash::from(hash_view()), static_cast<uint32_t>(size)}; }
+    ByteView hash_view() const { return {hash, sizeof(Hash)}; }
+    uint64_t end() const { return uint64_t{offset} + uint64_t{size}; }
+    bool follows(const Slot& last) const { return file == last.file && offset == last.end(); }
   };
 
-  std::vector<Slot> lay_out(size_t file);
-  void resume(Staged& staged, std::vector<Slot>& slots);
+  uint64_t lay_out(size_t file, const PlacedEntry& entry);
+  void resume(size_t file, uint64_t size, size_t first_slot, LocalChunks::Source source);
   void copy_run(std::span<const Slot> run, std::mutex& mutex);
   void index_missing();
   size_t first_missing(const Hash& hash) const;
@@ -57,9 +56,9 @@ class Staging final : public Shelf {
   void sync_in_steps(std::span<const size_t> files, uint64_t downloaded);
 
   const Site& site_;
+  Journal& wanted_;
   LocalChunks local_;
   const StoreReader& store_;
-  std::vector<Staged> files_;
   std::vector<Slot> to_copy_;             // in the files' order
   std::vector<Slot> missing_;             // by hash
   std::vector<std::atomic<bool>> taken_;  // for each of those
@@ -67,7 +66,8 @@ class Staging final : public Shelf {
   std::mutex sync_mutex_;              // taken before `unsynced_mutex_`
   std::optional<Error> sync_failure_;  // a second sync may claim success for bytes that the first one lost
   std::mutex unsynced_mutex_;
-  std::set<size_t> unsynced_;       // the files that downloads have gone to since the last sync
+  std::set<size_t> unsynced_;       // the new folders, and the files that downloads have gone to, since the last sync
+  std::vector<bool> named_;         // durably, for each entry
   uint64_t unsynced_download_ = 0;  // in bytes, until their sync has ended
 };
 

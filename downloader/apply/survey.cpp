@@ -1,16 +1,16 @@
 #include "downloader/apply/survey.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
-#include "core/parallel.hpp"
 #include "downloader/apply/contents.hpp"
+#include "downloader/apply/staged_folders.hpp"
 
 namespace sprout::downloader {
 namespace {
 
 // A smaller file is quickly written anew, which also leaves the old one whole for whoever has it open.
 constexpr uint64_t kPatchedFrom = 4'000'000;
+constexpr uint32_t kNone = UINT32_MAX;
 
 // The ranges of `wanted` that `held` does not have at the same offset.
 std::vector<Range> differences(std::span<const ChunkRef> held, std::span<const ChunkRef> wanted) {
@@ -30,52 +30,65 @@ std::vector<Range> differences(std::span<const ChunkRef> held, std::span<const C
 }
 
 // Patching writes each changed byte twice, so it pays while under half of them changed.
-void consider_patching(PlacedEntry& entry, std::span<const ChunkRef> held) {
-  if (entry.size() < kPatchedFrom) return;
-  std::vector<Range> ranges = differences(held, entry.chunks);
+std::optional<std::vector<Range>> ranges_to_patch(std::span<const ChunkRef> held, const ChunkList& wanted) {
+  std::vector<Range> ranges = differences(held, wanted.decode());
   uint64_t changed = 0;
   for (const Range& range : ranges) changed += range.size();
-  if (changed > entry.size() / 2) return;
-  entry.step = Step::patch;
-  entry.patched = std::move(ranges);
+  return changed <= wanted.size / 2 ? std::optional(std::move(ranges)) : std::nullopt;
 }
 
 // Some file systems keep other bits than they are given, so what they kept last time is right too.
-bool has_right_mode(const os::FileInfo& info, const PlacedEntry& entry, const PlacedEntry* placed) {
-  return info.mode == entry.mode ||
-         (placed != nullptr && placed->mode == entry.mode && placed->stamp.mode == info.mode);
+bool has_right_mode(const os::FileInfo& info, const PlacedEntry& entry, const std::optional<PlacedEntry>& placed) {
+  return info.mode == entry.mode || (placed && placed->mode == entry.mode && placed->stamp.mode == info.mode);
+}
+
+// Returns what leaves, and calls stays(old index, new index) for each other entry of the record.
+Leaving compare(const Site& site, const PlacedFiles& wanted, const std::function<void(size_t, size_t)>& stays) {
+  Leaving leaving{load_placed(site.record()).value_or(PlacedFiles())};
+  for (size_t i = 0, next = 0; i < leaving.record.size(); ++i) {
+    const PlacedEntry placed = leaving.record.head(i);
+    while (next < wanted.size() && wanted.path(next) < placed.path) ++next;
+    const PlacedEntry entry = next < wanted.size() ? wanted.head(next) : PlacedEntry();
+    if (entry.path == placed.path && entry.kind == placed.kind) stays(i, next);
+    if (entry.path != placed.path || entry.kind != placed.kind || entry.link_target != placed.link_target) {
+      leaving.entries.push_back(static_cast<uint32_t>(i));
+    }
+  }
+  return leaving;
 }
 
 class Surveyor {
  public:
-  Surveyor(const Site& site, const PlacedFiles& before, Scrutiny scrutiny, LocalChunks& local)
-      : site_(site), before_(before), scrutiny_(scrutiny), local_(local), ground_(site, Ground::kToRead) {}
-
-  void note_leaving(const PlacedEntry& placed) {
-    result_.leaving.push_back(placed.path);
-    leaving_.insert(fold(placed.path));
-    const std::optional<os::FileInfo> info = ground_.info(placed.path);
-    if (!info || info->kind != os::FileKind::file) return;
-    const std::string path = site_.at(placed.path);
-    is_untouched(path, *info, placed) ? local_.add(path, placed.chunks) : local_.add(path, cut_file(path));
+  Surveyor(const Site& site, Journal& wanted, Scrutiny scrutiny, LocalChunks& local)
+      : site_(site),
+        wanted_(wanted),
+        scrutiny_(scrutiny),
+        local_(local),
+        wanted_source_(local.add_source(site, wanted.files())),
+        ground_(site, Ground::kToRead),
+        in_record_(wanted.size(), kNone) {
+    result_.leaving =
+        compare(site, wanted.files(), [&](size_t old, size_t next) { in_record_[next] = static_cast<uint32_t>(old); });
+    if (!result_.leaving.entries.empty()) note_leaving(result_.leaving);
   }
 
   // Thread-safe.
-  void choose_step(PlacedEntry& entry) {
-    entry.step = Step::add;
-    const PlacedEntry* placed = before_.find(entry.path);
-    if (placed != nullptr && placed->kind != entry.kind) placed = nullptr;
+  void choose_step(size_t index) {
+    wanted_.set_step(index, Step::add);
+    const PlacedEntry entry = wanted_.files()[index];
+    std::optional<PlacedEntry> placed;
+    if (in_record_[index] != kNone) placed = result_.leaving.record[in_record_[index]];
     // Where names ignore case, what seems to be here may be a file that is about to be removed.
-    if (placed == nullptr && !leaving_.empty() && leaving_.contains(fold(entry.path))) return;
+    if (!placed && !leaving_.empty() && std::ranges::binary_search(leaving_, checksum(fold(entry.path)))) return;
     const std::optional<os::FileInfo> info = ground_.info(entry.path);
     if (!info || info->kind != entry.kind) return;
-    entry.stamp = Stamp::of(*info);
+    wanted_.set_stamp(index, Stamp::of(*info));
     const Step kept = has_right_mode(*info, entry, placed) ? Step::keep : Step::set_mode;
-    if (entry.kind == os::FileKind::file) return choose_for_file(entry, placed, *info, kept);
-    if (entry.kind == os::FileKind::folder) entry.step = kept;
+    if (entry.kind == os::FileKind::file) return choose_for_file(index, entry, placed, *info, kept);
+    if (entry.kind == os::FileKind::folder) wanted_.set_step(index, kept);
     if (entry.kind == os::FileKind::link && is_untouched(site_.at(entry.path), *info, entry) &&
-        (placed == nullptr || placed->link_target == entry.link_target)) {
-      entry.step = Step::keep;
+        (!placed || placed->link_target == entry.link_target)) {
+      wanted_.set_step(index, Step::keep);
     }
   }
 
@@ -85,56 +98,69 @@ class Surveyor {
   }
 
  private:
-  void choose_for_file(PlacedEntry& entry, const PlacedEntry* placed, const os::FileInfo& info, Step kept) {
-    const std::string path = site_.at(entry.path);
-    const bool trusted = placed != nullptr && scrutiny_ == Scrutiny::stamps && placed->stamp.vouches_for(info);
-    const bool intact = trusted || (placed != nullptr && holds(path, placed->chunks));
-    const bool unchanged = placed != nullptr && placed->chunks == entry.chunks;
-    const bool right = intact ? unchanged : !unchanged && holds(path, entry.chunks);
-    const std::vector<ChunkRef> cut = intact || right ? std::vector<ChunkRef>() : cut_file(path);
-    std::span<const ChunkRef> held = intact ? placed->chunks : cut;
-    if (right) held = entry.chunks;
+  void note_leaving(const Leaving& leaving) {
+    const LocalChunks::Source source = local_.add_source(site_, leaving.record);
+    for (const uint32_t index : leaving.entries) {
+      const PlacedEntry placed = leaving.record[index];
+      leaving_.push_back(checksum(fold(placed.path)));
+      const std::optional<os::FileInfo> info = ground_.info(placed.path);
+      if (!info || info->kind != os::FileKind::file) continue;
+      const std::string path = site_.at(placed.path);
+      is_untouched(path, *info, placed) ? local_.add(source, index, placed.chunks)
+                                        : local_.add(source, index, cut_file(path));
+    }
+    std::ranges::sort(leaving_);
+  }
 
+  void choose_for_file(size_t index, const PlacedEntry& entry, const std::optional<PlacedEntry>& placed,
+                       const os::FileInfo& info, Step kept) {
+    const bool trusted = placed && scrutiny_ == Scrutiny::stamps && placed->stamp.vouches_for(info);
+    const bool intact = trusted || (placed && holds(site_.at(entry.path), placed->chunks));
+    const bool unchanged = placed && placed->chunks == entry.chunks;
+    const bool right = intact ? unchanged : !unchanged && holds(site_.at(entry.path), entry.chunks);
     // Another name for the same file, such as a backup's, must not see it change.
     const bool alone = info.links == 1;
     if (right) {
-      entry.step = kept == Step::keep || alone ? kept : Step::replace;
-    } else if (placed != nullptr) {
-      entry.step = Step::replace;
-      if (alone) consider_patching(entry, held);
+      wanted_.set_step(index, kept == Step::keep || alone ? kept : Step::replace);
+      const std::lock_guard lock(mutex_);
+      return local_.add(wanted_source_, index, entry.chunks);
     }
+
+    const std::vector<ChunkRef> held = placed && intact ? placed->chunks.decode() : cut_file(site_.at(entry.path));
+    if (placed) wanted_.set_step(index, Step::replace);
+    auto ranges =
+        placed && alone && entry.chunks.size >= kPatchedFrom ? ranges_to_patch(held, entry.chunks) : std::nullopt;
     const std::lock_guard lock(mutex_);
-    local_.add(path, held);
-    if (placed != nullptr && !intact && !right) result_.edited.push_back(entry.path);
+    if (ranges) wanted_.set_patched(index, std::move(*ranges));
+    local_.add(wanted_source_, index, held);
+    if (placed && !intact) result_.edited.emplace_back(entry.path);
   }
 
   const Site& site_;
-  const PlacedFiles& before_;
+  Journal& wanted_;
   Scrutiny scrutiny_;
   LocalChunks& local_;
+  LocalChunks::Source wanted_source_;
   Ground ground_;
-  std::unordered_set<std::string> leaving_;  // folded
+  std::vector<uint32_t> in_record_;  // for each wanted entry
+  std::vector<uint64_t> leaving_;    // checksums of folded paths, ascending
   std::mutex mutex_;
   Survey result_;
 };
 
 }  // namespace
 
-bool is_leaving(const PlacedEntry& placed, const PlacedFiles& wanted) {
-  const PlacedEntry* next = wanted.find(placed.path);
-  return next == nullptr || next->kind != placed.kind || next->link_target != placed.link_target;
+Leaving find_leaving(const Site& site, const PlacedFiles& wanted) {
+  return compare(site, wanted, [](size_t, size_t) {});
 }
 
-Survey survey(const Site& site, const PlacedFiles& before, PlacedFiles& wanted, Scrutiny scrutiny, LocalChunks& local,
-              const std::stop_token& stop) {
-  Surveyor surveyor(site, before, scrutiny, local);
-  for (const PlacedEntry& placed : before.entries) {
-    if (is_leaving(placed, wanted)) surveyor.note_leaving(placed);
-  }
-  parallel_for(wanted.entries.size(), [&](size_t i) {
+Survey survey(const Site& site, Journal& wanted, Scrutiny scrutiny, LocalChunks& local, const std::stop_token& stop) {
+  Surveyor surveyor(site, wanted, scrutiny, local);
+  each_entry(wanted.size(), [&](size_t i) {
     if (stop.stop_requested()) fail(Fault::cancelled, "the work was cancelled");
-    surveyor.choose_step(wanted.entries[i]);
+    surveyor.choose_step(i);
   });
+  add_with_folders(wanted);
   return surveyor.take();
 }
 

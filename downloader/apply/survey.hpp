@@ -2,8 +2,8 @@
 
 #include <stop_token>
 
+#include "downloader/apply/journal.hpp"
 #include "downloader/apply/local_chunks.hpp"
-#include "downloader/apply/site.hpp"
 
 namespace sprout::downloader {
 
@@ -12,16 +12,19 @@ enum class Scrutiny {
   bytes,
 };
 
+// The entries of the old record that must go, as the new list has no such file, folder or link.
+struct Leaving {
+  PlacedFiles record;
+  std::vector<uint32_t> entries;  // ascending
+};
+Leaving find_leaving(const Site& site, const PlacedFiles& wanted);
+
 struct Survey {
-  std::vector<std::string> leaving;  // placed earlier, and to be removed
-  std::vector<std::string> edited;   // game files that were changed since, and will be put right
+  Leaving leaving;
+  std::vector<std::string> edited;  // game files that were changed since, and will be put right
 };
 
-// Compares what is on disk with `wanted`, and fills in each entry's step. Adds the chunks that it finds to `local`.
-Survey survey(const Site& site, const PlacedFiles& before, PlacedFiles& wanted, Scrutiny scrutiny, LocalChunks& local,
-              const std::stop_token& stop);
-
-// Whether an entry of the old record must go, for `wanted` has no such file, folder or link.
-bool is_leaving(const PlacedEntry& placed, const PlacedFiles& wanted);
+// Compares what is on disk with `wanted`, and sets each entry's step. Adds the chunks that it finds to `local`.
+Survey survey(const Site& site, Journal& wanted, Scrutiny scrutiny, LocalChunks& local, const std::stop_token& stop);
 
 }  // namespace sprout::downloader

@@ -14,9 +14,9 @@ class StoreBesideFiles final : public Shelf {
  public:
   explicit StoreBesideFiles(Install& install) : store_(install.store()) {
     const Site site = Site::of(install.paths());
-    for (const PlacedEntry& entry : load_placed(site.record()).value_or(PlacedFiles()).entries) {
-      files_.add(site.at(entry.path), entry.chunks);
-    }
+    const PlacedFiles placed = load_placed(site.record()).value_or(PlacedFiles());
+    const LocalChunks::Source source = files_.add_source(site, placed);
+    for (size_t i = 0; i < placed.size(); ++i) files_.add(source, i, placed[i].chunks);
     files_.sort();
   }
 

@@ -1,5 +1,5 @@
 #include "core/files.hpp"
-#include "downloader/apply/journal.hpp"
+#include "downloader/apply/switching.hpp"
 #include "downloader/jobs/file_list.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/placement.hpp"
@@ -27,9 +27,10 @@ os::File claim(const Site& site, const InstallPaths& install) {
 LocalChunks installed_chunks(const Site& site) {
   LocalChunks local;
   const PlacedFiles placed = load_placed(site.record()).value_or(PlacedFiles());
-  for (const PlacedEntry& entry : placed.entries) {
-    const std::optional<os::FileInfo> info = os::info(site.at(entry.path));
-    if (info && info->kind == os::FileKind::file) local.add(site.at(entry.path), entry.chunks);
+  const LocalChunks::Source source = local.add_source(site, placed);
+  for (size_t i = 0; i < placed.size(); ++i) {
+    const std::optional<os::FileInfo> info = os::info(site.at(placed.path(i)));
+    if (info && info->kind == os::FileKind::file) local.add(source, i, placed[i].chunks);
   }
   return local;
 }
@@ -62,7 +63,7 @@ Json export_job(Job& job) {
   Placement placement(job, site, list_picked(steps, everything), Scrutiny::bytes,
                       installed_chunks(Site::of(install.paths())));
   placement.stage(steps, everything, "Exporting");
-  if (!take_steps(site, placement.journal(), teller(job))) {
+  if (!take_steps(site, placement.journal(), placement.take_leaving(), teller(job))) {
     fail(Fault::busy, "another program changed {} during the export; run it again", out);
   }
   lock.reset();
@@ -73,7 +74,7 @@ Json export_job(Job& job) {
           {"version", release.version},
           {"folder", out},
           {"files", release.files},
-          {"size", placement.journal().summary.bytes},
+          {"size", placement.journal().summary().bytes},
           {"downloaded", install.downloads().figures().downloaded - downloaded}};
 }
 

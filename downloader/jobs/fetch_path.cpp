@@ -1,7 +1,7 @@
 #include "core/files.hpp"
 #include "core/os/process.hpp"
 #include "downloader/apply/engine_files.hpp"
-#include "downloader/apply/journal.hpp"
+#include "downloader/apply/switching.hpp"
 #include "downloader/jobs/file_list.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/jobs/named_files.hpp"
@@ -35,12 +35,12 @@ Request list_request(NamedFiles& files, const NamedFiles::Name& name) {
   };
   request.top = files.each(name, add);
   for (size_t i = 1; i < request.names.size(); ++i) files.each(NamedFiles::Name(request.names[i]), add);
-  request.list = list_paths(files.manifest(), request.paths);
-  for (PlacedEntry& entry : request.list.entries) {
+  const PlacedFiles linked = list_paths(files.steps(), files.manifest(), request.paths, [&](PlacedEntry& entry) {
     if (entry.kind == os::FileKind::folder) entry.mode = kFolderMode;
-    if (targets.contains(entry.path)) entry.link_target = targets.at(entry.path);
-  }
-  copy_links(request.list, [](const std::string&) {});
+    if (const auto direct = targets.find(std::string(entry.path)); direct != targets.end())
+      entry.link_target = direct->second;
+  });
+  request.list = copy_links(linked, files.steps().scratch_folder(), [](const std::string&) {});
   return request;
 }
 
@@ -62,14 +62,15 @@ std::set<std::string> look(Job& job, const Site& site, const PlacedFiles& list) 
 void place(Job& job, NamedFiles& files, const Site& site, const Request& request) {
   const os::File lock = lock_engine_files(job.install().paths());
   Placement placement(job, site, request.list, Scrutiny::stamps);
-  for (PlacedEntry& entry : placement.journal().entries) {
-    if (entry.step == Step::patch) entry.step = Step::replace;
+  Journal& journal = placement.journal();
+  for (size_t i = 0; i < journal.size(); ++i) {
+    if (journal.step(i) == Step::patch) journal.set_step(i, Step::replace);
   }
   const auto pick = [&](const Entry& entry) {
     return request.paths.contains(entry.path()) ? std::optional<size_t>(0) : std::nullopt;
   };
   placement.stage(files.steps(), pick, "");
-  const bool sound = carry_out(site, placement.journal(), teller(job));
+  const bool sound = carry_out(site, journal, placement.take_leaving(), teller(job));
   tidy(site);
   if (!sound) fail(Fault::busy, "another program is changing {}; ask again", site.root);
 }

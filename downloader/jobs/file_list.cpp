@@ -5,31 +5,49 @@
 namespace sprout::downloader {
 namespace {
 
-// `chunks` counts those of the whole list.
-PlacedEntry to_placed(const Manifest& manifest, const Entry& entry, uint64_t& chunks) {
-  PlacedEntry placed{entry.path(), entry.kind, entry.mode, std::string(entry.link_target)};
-  manifest.each_chunk(entry, 0, kWholeFile, [&](uint64_t, const ChunkRef& chunk) {
-    if (++chunks > kMaxChunks) fail(Fault::corrupt, "the release passes the limit of {} chunks", kMaxChunks);
-    placed.chunks.push_back(chunk);
-  });
-  placed.chunks.shrink_to_fit();
-  return placed;
-}
+class Lister {
+ public:
+  explicit Lister(const ReleaseDownload& steps)
+      : release_(steps.release().ref().release), list_(steps.scratch_folder()) {}
+
+  void add(const Manifest& manifest, const Entry& entry, const std::function<void(PlacedEntry&)>& adjust = {}) {
+    const std::string path = entry.path();
+    tally_.add(entry.size(), path.size() + entry.link_target.size());
+    PlacedEntry placed{path, entry.kind, entry.mode, entry.link_target, {.size = entry.size()}};
+    chunks_.clear();
+    manifest.each_extent(entry, 0, kWholeFile, [this, &placed](const Extent& extent) {
+      extent.each_chunk([&](uint64_t, const ChunkRef&) { ++placed.chunks.count; });
+      if (count_ + placed.chunks.count > kMaxChunks) {
+        fail(Fault::corrupt, "the release passes the limit of {} chunks", kMaxChunks);
+      }
+      chunks_ += extent.chunks;
+    });
+    count_ += placed.chunks.count;
+    placed.chunks.bytes = chunks_;
+    if (adjust) adjust(placed);
+    list_.add(placed);
+  }
+
+  PlacedFiles finish() { return list_.finish({release_}); }
+
+ private:
+  Hash release_;
+  PlacedFilesWriter list_;
+  EntryTally tally_;
+  uint64_t count_ = 0;  // of chunks
+  Bytes chunks_;
+};
 
 }  // namespace
 
 PlacedFiles list_picked(ReleaseDownload& steps, const ReleaseDownload::Pick& pick) {
-  PlacedFiles list{{steps.release().ref().release}};
-  const Manifest manifest = steps.release().manifest(steps.loader());
-  // Whatever is past the limits is refused before any memory goes to chunks.
-  manifest.walk([](const Entry&) { return true; });
-  uint64_t chunks = 0;
-  manifest.walk([&](const Entry& entry) {
-    if (entry.kind == os::FileKind::folder || pick(entry)) list.entries.push_back(to_placed(manifest, entry, chunks));
+  Lister lister(steps);
+  const auto add = [&](const Manifest& manifest, const Entry& entry) {
+    if (entry.kind == os::FileKind::folder || pick(entry)) lister.add(manifest, entry);
     return true;
-  });
-  put_in_order(list);
-  return list;
+  };
+  walk_bounded(steps.release().release(), steps.loader(), add, [] {});
+  return lister.finish();
 }
 
 PlacedFiles list_on_disk(ReleaseDownload& steps, const StoreReader& store) {
@@ -45,23 +63,19 @@ PlacedFiles list_on_disk(ReleaseDownload& steps, const StoreReader& store) {
     steps.fetch_trees();
     manifest.walk(gather);
   }
-  PlacedFiles list = list_paths(manifest, std::move(paths));
-  list.summary.release = release.ref().release;
-  return list;
+  return list_paths(steps, manifest, std::move(paths));
 }
 
-PlacedFiles list_paths(const Manifest& manifest, std::set<std::string> paths) {
+PlacedFiles list_paths(ReleaseDownload& steps, const Manifest& manifest, std::set<std::string> paths,
+                       const std::function<void(PlacedEntry&)>& adjust) {
   for (const std::string& path : paths) {
     for (std::string_view above = parent_of(path); !above.empty(); above = parent_of(above)) paths.emplace(above);
   }
-  PlacedFiles list;
-  uint64_t chunks = 0;
+  Lister lister(steps);
   for (const std::string& path : paths) {
-    if (const std::optional<Entry> entry = manifest.find(path))
-      list.entries.push_back(to_placed(manifest, *entry, chunks));
+    if (const std::optional<Entry> entry = manifest.find(path)) lister.add(manifest, *entry, adjust);
   }
-  put_in_order(list);
-  return list;
+  return lister.finish();
 }
 
 }  // namespace sprout::downloader

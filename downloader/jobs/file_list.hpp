@@ -10,7 +10,8 @@ namespace sprout::downloader {
 PlacedFiles list_picked(ReleaseDownload& steps, const ReleaseDownload::Pick& pick);
 // The entries marked on_disk, and the folders that hold them. Needs only the boot set's pages.
 PlacedFiles list_on_disk(ReleaseDownload& steps, const StoreReader& store);
-// These entries, and the folders that hold them.
-PlacedFiles list_paths(const Manifest& manifest, std::set<std::string> paths);
+// These entries, and the folders that hold them. `adjust` may change each.
+PlacedFiles list_paths(ReleaseDownload& steps, const Manifest& manifest, std::set<std::string> paths,
+                       const std::function<void(PlacedEntry&)>& adjust = {});
 
 }  // namespace sprout::downloader

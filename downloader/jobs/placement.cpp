@@ -27,21 +27,32 @@ bool is_busy(const std::string& path) try {
   return error.fault() == Fault::busy;
 }
 
+PlacedFiles fit_for(Job& job, const Site& site, const PlacedFiles& list) {
+  check_list(list, site, os::platform());
+  size_t first_link = 0;
+  while (first_link < list.size() && list.head(first_link).kind != os::FileKind::link) ++first_link;
+  if (first_link == list.size() || can_make_links(site)) return list;
+  return copy_links(list, job.install().paths().own(), teller(job));
+}
+
 }  // namespace
 
-Placement::Placement(Job& job, Site site, PlacedFiles wanted, Scrutiny scrutiny, LocalChunks local)
-    : job_(job), site_(std::move(site)), wanted_(std::move(wanted)), local_(std::move(local)) {
-  check_list(wanted_, site_, os::platform());
-  if (std::ranges::count(wanted_.entries, os::FileKind::link, &PlacedEntry::kind) > 0 && !can_make_links(site_)) {
-    copy_links(wanted_, teller(job));
-  }
-  survey_ = survey(site_, load_placed(site_.record()).value_or(PlacedFiles()), wanted_, scrutiny, local_, job.stop());
+Placement::Placement(Job& job, Site site, const PlacedFiles& wanted, Scrutiny scrutiny, LocalChunks local)
+    : job_(job),
+      site_(std::move(site)),
+      wanted_(fit_for(job, site_, wanted)),
+      local_(std::move(local)),
+      survey_(survey(site_, wanted_, scrutiny, local_, job.stop())) {}
+
+bool Placement::has_changes() const {
+  return !survey_.leaving.entries.empty() || wanted_.count(Step::keep) < wanted_.size();
 }
 
 std::vector<std::string> Placement::changes() const {
-  std::vector<std::string> paths = survey_.leaving;
-  for (const PlacedEntry& entry : wanted_.entries) {
-    if (entry.step != Step::keep) paths.push_back(entry.path);
+  std::vector<std::string> paths;
+  for (const uint32_t index : survey_.leaving.entries) paths.emplace_back(survey_.leaving.record.path(index));
+  for (size_t i = 0; i < wanted_.size(); ++i) {
+    if (wanted_.step(i) != Step::keep) paths.emplace_back(wanted_.files().path(i));
   }
   return paths;
 }
@@ -68,10 +79,12 @@ void Placement::stage(ReleaseDownload& steps, const ReleaseDownload::Pick& pick,
 }
 
 bool Placement::is_in_use() const {
-  const auto busy = [&](const std::string& path) { return is_busy(site_.at(path)); };
-  return std::ranges::any_of(survey_.leaving, busy) ||
-         std::ranges::any_of(wanted_.entries,
-                             [&](const PlacedEntry& entry) { return entry.step >= Step::replace && busy(entry.path); });
+  for (size_t i = 0; i < wanted_.size(); ++i) {
+    const bool overwrites = wanted_.step(i) == Step::replace || wanted_.step(i) == Step::patch;
+    if (overwrites && is_busy(site_.at(wanted_.files().path(i)))) return true;
+  }
+  const Leaving& leaving = survey_.leaving;
+  return std::ranges::any_of(leaving.entries, [&](uint32_t i) { return is_busy(site_.at(leaving.record.path(i))); });
 }
 
 }  // namespace sprout::downloader

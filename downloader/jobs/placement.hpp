@@ -9,8 +9,9 @@ namespace sprout::downloader {
 class Placement {
  public:
   // `local` may name chunks that lie outside the site.
-  Placement(Job& job, Site site, PlacedFiles wanted, Scrutiny scrutiny, LocalChunks local = {});
+  Placement(Job& job, Site site, const PlacedFiles& wanted, Scrutiny scrutiny, LocalChunks local = {});
 
+  bool has_changes() const;
   // The paths that will be added, changed or removed.
   std::vector<std::string> changes() const;
   const std::vector<std::string>& edited() const { return survey_.edited; }
@@ -18,12 +19,14 @@ class Placement {
   void stage(ReleaseDownload& steps, const ReleaseDownload::Pick& pick, const std::string& action);
   // Whether a file that must change is a running program, or on Windows is held open.
   bool is_in_use() const;
-  PlacedFiles& journal() { return wanted_; }
+  Journal& journal() { return wanted_; }
+  // For the switch, once all else is done.
+  Leaving take_leaving() { return std::move(survey_.leaving); }
 
  private:
   Job& job_;
   Site site_;
-  PlacedFiles wanted_;
+  Journal wanted_;
   LocalChunks local_;
   Survey survey_;
 };

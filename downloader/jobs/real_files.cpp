@@ -1,6 +1,6 @@
 #include "downloader/jobs/real_files.hpp"
 
-#include "downloader/apply/journal.hpp"
+#include "downloader/apply/switching.hpp"
 #include "downloader/jobs/file_list.hpp"
 #include "downloader/jobs/placement.hpp"
 
@@ -33,9 +33,9 @@ os::File wait_for_game(Job& job, const std::function<bool()>& in_use) {
 }
 
 // The journal counts only while the state says `switching`, so saving the state is what commits to it.
-bool complete_switch(Job& job, PlacedFiles& journal) {
+bool complete_switch(Job& job, Journal& journal, Leaving leaving) {
   const Site site = Site::of(job.install().paths());
-  const bool sound = carry_out(site, journal, teller(job));
+  const bool sound = carry_out(site, journal, std::move(leaving), teller(job));
   job.install().change_state([](InstallState& state) { state.switching.reset(); });
   tidy(site);
   return sound;
@@ -44,11 +44,13 @@ bool complete_switch(Job& job, PlacedFiles& journal) {
 void finish_locked(Job& job) {
   if (!job.install().state().switching) return;
   // If it is lost, the next placement finds out what each file holds.
-  std::optional<PlacedFiles> journal = load_placed(Site::of(job.install().paths()).journal());
-  if (!journal) return;
+  const Site site = Site::of(job.install().paths());
+  const std::optional<PlacedFiles> saved = load_placed(site.journal());
+  if (!saved) return;
   job.tell("Finishing an update that was interrupted.");
   const os::File no_game = wait_for_game(job, [] { return false; });
-  complete_switch(job, *journal);
+  Journal journal(*saved);
+  complete_switch(job, journal, find_leaving(site, *saved));
 }
 
 // Whether a switch was done, but cut short before it tidied up.
@@ -67,7 +69,7 @@ Placement plan(Job& job, ReleaseDownload& steps, Scrutiny scrutiny) {
   PlacedFiles wanted = is_plain(install) ? list_picked(steps, steps.selected(Depth::all))
                                          : list_on_disk(steps, install.store().reader());
   wanted.summary.selection = selection;
-  return {job, Site::of(install.paths()), std::move(wanted), scrutiny};
+  return {job, Site::of(install.paths()), wanted, scrutiny};
 }
 
 // Returns whether the files now match the release.
@@ -81,17 +83,17 @@ bool apply(Job& job, ReleaseDownload& steps, Placement& placement, const std::st
   placement.stage(steps, is_plain(install) ? steps.selected(Depth::all) : on_disk, is_plain(install) ? action : "");
   install.store().sync();
   const os::File no_game = wait_for_game(job, [&] { return placement.is_in_use(); });
-  save_placed(site.journal(), placement.journal());
+  placement.journal().save(site.journal());
   install.change_state([&](InstallState& state) {
     change(state);
     state.switching = InstalledRelease{steps.release().ref()};
   });
   for (const std::string& path : placement.edited())
     job.tell(fmt::format("{} had been changed, and is restored.", path));
-  return complete_switch(job, placement.journal());
+  return complete_switch(job, placement.journal(), placement.take_leaving());
 }
 
-// Returns the paths that changed.
+// Returns the paths that changed, if it looked at every byte.
 std::vector<std::string> place(Job& job, ReleaseDownload& steps, Scrutiny scrutiny, const std::string& action,
                                const ChangeState& change) {
   Install& install = job.install();
@@ -99,12 +101,12 @@ std::vector<std::string> place(Job& job, ReleaseDownload& steps, Scrutiny scruti
   finish_locked(job);
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     Placement placement = plan(job, steps, scrutiny);
-    std::vector<std::string> changes = placement.changes();
-    if (!changes.empty()) {
+    if (placement.has_changes()) {
+      std::vector<std::string> changes = scrutiny == Scrutiny::bytes ? placement.changes() : std::vector<std::string>();
       if (apply(job, steps, placement, action, change)) return changes;
       continue;
     }
-    if (is_plain(install) || !placement.journal().entries.empty() || os::info(site.record())) {
+    if (is_plain(install) || placement.journal().size() > 0 || os::info(site.record())) {
       install.store().sync();
       save_record(site, placement.journal());
     }
@@ -121,11 +123,14 @@ std::vector<std::string> place(Job& job, ReleaseDownload& steps, Scrutiny scruti
 // A store install has few real files, and cannot start without them.
 bool look_untouched(const Site& site) {
   const PlacedFiles placed = load_placed(site.record()).value_or(PlacedFiles());
-  return std::ranges::all_of(placed.entries, [&](const PlacedEntry& entry) {
+  for (size_t i = 0; i < placed.size(); ++i) {
+    const PlacedEntry entry = placed[i];
     const std::optional<os::FileInfo> info = os::info(site.at(entry.path));
     if (!info || info->kind != entry.kind) return false;
-    return entry.kind != os::FileKind::file || (entry.stamp.vouches_for(*info) && entry.stamp.mode == info->mode);
-  });
+    if (entry.kind == os::FileKind::file && !(entry.stamp.vouches_for(*info) && entry.stamp.mode == info->mode))
+      return false;
+  }
+  return true;
 }
 
 void list_left(const Site& site, const std::string& folder, std::vector<std::string>& left) {
@@ -194,8 +199,9 @@ std::vector<std::string> remove_real_files(const InstallPaths& paths) {
   const os::File no_game(paths.play_lock(), os::Open::edit_or_create);
   if (!no_game.try_lock(os::Lock::exclusive)) fail(Fault::busy, "the game in {} is running; close it first", site.root);
   // In the middle of a switch, a file may be either release's, or be half patched.
-  if (std::optional<PlacedFiles> journal = load_placed(site.journal()); journal && load_state(paths).switching) {
-    carry_out(site, *journal, [](const std::string&) {});
+  if (const std::optional<PlacedFiles> saved = load_placed(site.journal()); saved && load_state(paths).switching) {
+    Journal journal(*saved);
+    carry_out(site, journal, find_leaving(site, *saved), [](const std::string&) {});
   }
   tidy(site);
   remove_placed(site, load_placed(site.record()).value_or(PlacedFiles()));

@@ -20,6 +20,8 @@ class ReleaseDownload final : public ReleaseSteps {
   ReleaseDownload(Job& job, std::shared_ptr<OpenRelease> release, Rank rank);
 
   const OpenRelease& release() const { return *release_; }
+  // For lists that are too long for memory.
+  std::string scratch_folder() const { return job_.install().paths().own(); }
 
   // Gets the tables of the patches from releases that this install has, so that what follows can use their deltas.
   void fetch_patch();

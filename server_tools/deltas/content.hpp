@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server_tools/publish/hash_index.hpp"
+#include "core/hash_index.hpp"
 #include "server_tools/repo/release_reader.hpp"
 
 namespace sprout::ops {

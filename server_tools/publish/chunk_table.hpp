@@ -3,10 +3,10 @@
 #include <deque>
 #include <unordered_map>
 
+#include "core/hash_index.hpp"
 #include "core/progress.hpp"
 #include "server_tools/publish/build_reader.hpp"
 #include "server_tools/publish/effort.hpp"
-#include "server_tools/publish/hash_index.hpp"
 #include "server_tools/publish/spool.hpp"
 #include "server_tools/repo/pack_writer.hpp"
 

@@ -45,7 +45,7 @@ def test_an_interrupted_export_resumes(world):
     out = world.root / "out"
     world.origin.rate = 2_000_000
     exporting = world.start("sprout", "export", world.game, out)
-    until(lambda: sum(path.stat().st_size for path in out.glob(".sprout-export/staging/*")) > 1_000_000)
+    until(lambda: sum(path.stat().st_size for path in out.glob(".sprout-export/staging/**/*")) > 1_000_000)
     exporting.kill()
     world.kill_daemons()
     world.origin.rate = None

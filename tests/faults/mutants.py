@@ -31,11 +31,17 @@ MUTANTS = [
     Mutant(
         "the sync of staged files",
         "downloader/apply/staging.cpp",
-        r"os::sync_many\(.*\);(?=\s+os::sync_folder)",
+        r"sync_each\(.*\);",
         "",
         "update, plain",
     ),
-    Mutant("the sync of placed files", "downloader/apply/journal.cpp", r"os::sync_many\(.*\);", "", "update, plain"),
+    Mutant(
+        "the sync of placed files",
+        "downloader/apply/switching.cpp",
+        r"sync_paths\(site_, journal_.*\);",
+        "",
+        "update, plain",
+    ),
     Mutant(
         "the hash check of downloads",
         "downloader/fetch/intake.cpp",
@@ -47,7 +53,7 @@ MUTANTS = [
     Mutant(
         "the hash check of staged bytes",
         "downloader/apply/staging.cpp",
-        r"&& sha256\(bytes\) == slot\.chunk->hash",
+        r"&& sha256\(bytes\) == chunk\.hash",
         "",
         "install, plain",
     ),

@@ -160,16 +160,16 @@ std::vector<Bytes> path_seeds() {
 }
 
 // The system itself judges where the links of an accepted list lead.
-void follow_for_real(const PlacedFiles& list) {
+void follow_for_real(const std::vector<PlacedEntry>& entries) {
   namespace fs = std::filesystem;
   const fs::path root = fs::path(fresh_folder()) / "game";
   fs::create_directories(root / kOwnFolder);
   std::error_code ignored;
-  for (const PlacedEntry& entry : list.entries) {
+  for (const PlacedEntry& entry : entries) {
     if (entry.kind == os::FileKind::folder) fs::create_directory(root / entry.path, ignored);
     if (entry.kind == os::FileKind::link) fs::create_symlink(entry.link_target, root / entry.path, ignored);
   }
-  for (const PlacedEntry& entry : list.entries) {
+  for (const PlacedEntry& entry : entries) {
     const std::string end = fs::canonical(root / entry.path, ignored);
     expect(end.empty() || (is_within(end, root.native()) && !is_within(end, (root / kOwnFolder).native())),
            "links stay among the game's files");
@@ -177,26 +177,27 @@ void follow_for_real(const PlacedFiles& list) {
 }
 
 void read_paths(ByteView input) {
-  PlacedFiles list;
+  PlacedFilesWriter writer("");
   for (const ByteView part : parts_of(input)) {
     if (part.empty()) continue;
     const auto kind = part[0] == 'l' ? os::FileKind::link : part[0] == 'd' ? os::FileKind::folder : os::FileKind::file;
     const size_t arrow = kind == os::FileKind::link ? std::min(part.find('>'), part.size()) : part.size();
-    list.entries.push_back(
-        {Bytes(part.substr(1, arrow - 1)), kind, 0, Bytes(part.substr(std::min(arrow + 1, part.size())))});
+    writer.add({part.substr(1, arrow - 1), kind, 0, part.substr(std::min(arrow + 1, part.size()))});
   }
-  std::ranges::sort(list.entries, {}, &PlacedEntry::path);
+  const PlacedFiles list = writer.finish();
+  std::vector<PlacedEntry> entries;
+  for (size_t i = 0; i < list.size(); ++i) entries.push_back(list[i]);
   const auto site = downloader::Site::of(InstallPaths("/game"));
   downloader::check_list(list, site, "linux");
-  for (const PlacedEntry& entry : list.entries) {
+  for (const PlacedEntry& entry : entries) {
     const std::string normal = std::filesystem::path(site.at(entry.path)).lexically_normal();
-    expect(normal == "/game/" + entry.path && !is_within(normal, site.own), "paths stay among the game's files");
+    expect(normal == join("/game", entry.path) && !is_within(normal, site.own), "paths stay among the game's files");
   }
-  if (std::ranges::count(list.entries, os::FileKind::link, &PlacedEntry::kind) > 0) follow_for_real(list);
+  if (std::ranges::count(entries, os::FileKind::link, &PlacedEntry::kind) > 0) follow_for_real(entries);
   downloader::check_list(list, site, "windows");
-  downloader::copy_links(list, [](const std::string&) {});
-  for (const PlacedEntry& entry : list.entries) {
-    expect(is_placeable(entry.path) && entry.path.find_first_of(":\\") == std::string::npos, "so do copies");
+  const PlacedFiles copies = downloader::copy_links(list, fresh_folder(), [](const std::string&) {});
+  for (size_t i = 0; i < copies.size(); ++i) {
+    expect(is_placeable(copies.path(i)) && copies.path(i).find_first_of(":\\") == std::string::npos, "so do copies");
   }
 }
 

@@ -86,10 +86,12 @@ void read_table(ByteView input) {
 // The record of real files, less the checksum at its end.
 std::vector<Bytes> placed_seeds() {
   const std::string path = join(fresh_folder(), "placed");
-  save_placed(path, {{sha256("release")},
-                     {{"a", os::FileKind::folder, 0755},
-                      {"a/b", os::FileKind::file, 0644, "", {{sha256("b"), 9}}, {9, 1, 2, 0644}, Step::patch, {{1, 5}}},
-                      {"c", os::FileKind::link, 0777, "a/b"}}});
+  const Bytes chunks = BinaryWriter().fixed(sha256("b")).varint(9).take();
+  PlacedFilesWriter list("");
+  list.add({"a", os::FileKind::folder, 0755});
+  list.add({"a/b", os::FileKind::file, 0644, "", {chunks, 1, 9}, {9, 1, 2, 0644}, Step::patch, {{1, 5}}});
+  list.add({"c", os::FileKind::link, 0777, "a/b"});
+  save_placed(path, list.finish({sha256("release")}));
   const Bytes bytes = read_file(path);
   return {bytes.substr(0, bytes.size() - sizeof(uint64_t))};
 }
@@ -99,7 +101,7 @@ void read_placed(ByteView input) {
   write_file(path, BinaryWriter().raw(input).fixed(checksum(input)).view());
   load_placed_summary(path);
   const PlacedFiles placed = load_placed(path).value_or(PlacedFiles());
-  for (const PlacedEntry& entry : placed.entries) expect(is_canonical(entry.path), "a path inside the install");
+  for (size_t i = 0; i < placed.size(); ++i) expect(is_canonical(placed[i].path), "a path inside the install");
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace sprout::ops {
+namespace sprout {
 
 // The numbers of items that are kept elsewhere, by their hashes. There may be millions, and a std::unordered_map would
 // allocate for each. Only a hash's low half is kept, so `is_it(number)` says whether an item is the one.
@@ -57,4 +57,4 @@ class HashIndex {
   size_t count_ = 0;
 };
 
-}  // namespace sprout::ops
+}  // namespace sprout
