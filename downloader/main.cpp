@@ -1,16 +1,16 @@
 #include <cstdio>
 
+#include "core/install/daemon_lock.hpp"
 #include "core/log/log.hpp"
 #include "core/os/process.hpp"
 #include "downloader/serve/server.hpp"
-#include "ipc/daemon.hpp"
 
 namespace sprout::downloader {
 namespace {
 
 void serve(const InstallPaths& paths) {
   const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
-  if (!ipc::take_daemon_lock(lock)) return;  // the one that has it serves the client that started this one
+  if (!take_daemon_lock(lock)) return;  // the one that has it serves the client that started this one
   start_log(paths.logs(), "sproutd");
   Server(paths).run();
 }

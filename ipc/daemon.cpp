@@ -32,13 +32,4 @@ bool is_daemon_running(const InstallPaths& paths) {
   return !os::File(paths.daemon_lock(), os::Open::edit_or_create).try_lock(os::Lock::shared);
 }
 
-bool take_daemon_lock(const os::File& lock) {
-  using namespace std::chrono_literals;
-  for (const Clock::time_point limit = Clock::now() + 250ms; !lock.try_lock(os::Lock::exclusive);) {
-    if (Clock::now() > limit) return false;
-    std::this_thread::sleep_for(1ms);
-  }
-  return true;
-}
-
 }  // namespace sprout::ipc

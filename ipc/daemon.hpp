@@ -13,7 +13,5 @@ inline constexpr const char* kDaemonVariable = "SPROUT_DAEMON";
 std::string find_daemon(const InstallPaths& paths);
 std::unique_ptr<Client> client_for(const InstallPaths& paths);
 bool is_daemon_running(const InstallPaths& paths);
-// Takes InstallPaths::daemon_lock, allowing for a sproutd that is a moment from ending. False if one is running.
-bool take_daemon_lock(const os::File& lock);
 
 }  // namespace sprout::ipc

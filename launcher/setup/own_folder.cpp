@@ -1,6 +1,7 @@
 #include "launcher/setup/own_folder.hpp"
 
 #include "core/files.hpp"
+#include "core/install/daemon_lock.hpp"
 #include "core/os/file.hpp"
 #include "ipc/daemon.hpp"
 #include "launcher/setup/menu.hpp"
@@ -13,7 +14,7 @@ void undo_empty_install(const InstallPaths& paths, bool made_root) {
   if (os::info(paths.state())) return;
   {
     const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
-    if (!ipc::take_daemon_lock(lock)) return;
+    if (!take_daemon_lock(lock)) return;
     discard_programs(paths);
     remove_tree(paths.own());
   }
@@ -39,7 +40,7 @@ void with_own_folder(const InstallPaths& paths, const std::function<void()>& ins
 void remove_own_folder(const InstallPaths& paths) {
   {
     const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
-    if (!ipc::take_daemon_lock(lock))
+    if (!take_daemon_lock(lock))
       fail(Fault::busy, "{} is in use; run 'sprout stop', and then this again", paths.root());
     remove_from_menu(paths);
     discard_programs(paths);

@@ -1,3 +1,4 @@
+#include "core/install/daemon_lock.hpp"
 #include "core/install/own_programs.hpp"
 #include "core/os/file.hpp"
 #include "core/units.hpp"
@@ -48,7 +49,8 @@ class Starter {
   void tend_while_unused() {
     {
       const os::File daemon(paths_.daemon_lock(), os::Open::edit_or_create);
-      if (!daemon.try_lock(os::Lock::exclusive)) return;
+      // The last launcher may have ended a moment before its sproutd.
+      if (!(sets().next ? take_daemon_lock(daemon) : daemon.try_lock(os::Lock::exclusive))) return;
       programs_.remove_unused();
     }
     if (const std::optional<Hash> next = sets().next) try_out(*next);

@@ -1,5 +1,7 @@
 """An install's own programs follow the signed channel."""
 
+import fcntl
+import threading
 from subprocess import PIPE
 
 import pytest
@@ -78,6 +80,17 @@ def test_background_fill_gets_them_too(world):
     game = start(world, starter(world), "play", world.game, *LONG_READ, pipesize=4096, stderr=PIPE)
     assert any(NOTE in line for line in game.stderr)
     game.communicate()
+    assert programs_in_use(world) == "new"
+
+
+def test_a_downloader_that_is_just_ending_does_not_put_the_switch_off(world):
+    installed(world)
+    release_programs(world, programs(world, "new"))
+    launch(world, "config", "fill", "off")
+    assert NOTE in launch(world, "update")
+    lock = (world.game / ".sprout/sproutd.lock").open()
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    threading.Timer(0.05, lock.close).start()
     assert programs_in_use(world) == "new"
 
 
