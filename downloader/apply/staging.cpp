@@ -6,7 +6,6 @@
 #include "core/files.hpp"
 #include "core/os/page_cache.hpp"
 #include "downloader/apply/staged_folders.hpp"
-#include "downloader/store/sync_step.hpp"
 
 namespace sprout::downloader {
 namespace {
@@ -15,6 +14,7 @@ constexpr uint64_t kBlockSize = 4096;
 constexpr uint64_t kRunSize = 500'000;  // copied in one write
 // For the state, the index and the logs. A switch that ran out of room would leave neither release playable.
 constexpr uint64_t kRoomToSwitch = 200'000;
+constexpr size_t kWorthARequest = 12'000;  // smaller writes wait for a sync, which sends neighbours together
 constexpr uint32_t kOwnerEdits = 0600;
 
 uint64_t in_blocks(uint64_t size) { return (size + kBlockSize - 1) / kBlockSize * kBlockSize; }
@@ -34,7 +34,7 @@ Staging::Staging(const Site& site, Journal& wanted, LocalChunks local, const Sto
       local_(std::move(local)),
       store_(store),
       disk_(kRoomToSwitch),
-      named_(wanted.size()) {
+      syncs_(site, wanted) {
   const std::vector<bool> earlier = keep_useful(site, wanted);
   const LocalChunks::Source source = local_.add_source([this](size_t file) { return wanted_.staged(site_, file); });
   uint64_t slots = 0;
@@ -109,7 +109,7 @@ void Staging::copy_local(const std::function<void(uint64_t, uint64_t)>& progress
   for (size_t i = 0; i < wanted_.size(); ++i) {
     if (wanted_.kind(i) != os::FileKind::folder || !is_staged(wanted_, i)) continue;
     os::make_folder(wanted_.staged(site_, i));
-    unsynced_.insert(i);
+    syncs_.written({&i, 1}, 0);
   }
   std::vector<std::span<const Slot>> runs;
   uint64_t total = 0;
@@ -154,7 +154,7 @@ void Staging::write(size_t file, uint64_t offset, ByteView bytes) const {
   const os::File out(wanted_.staged(site_, file), os::Open::edit_or_create,
                      wanted_.files().head(file).mode | kOwnerEdits);
   out.write_at(offset, bytes);
-  if (ends_a_stretch(offset, bytes.size())) out.start_sync();
+  if (bytes.size() >= kWorthARequest) out.start_sync();
 }
 
 size_t Staging::first_missing(const Hash& hash) const {
@@ -198,43 +198,11 @@ void Staging::take(std::span<const CheckedChunk> chunks, uint64_t downloaded) {
     if (first < missing_.size()) files.push_back(missing_[first].file);
   }
   write_run();
-  sync_in_steps(files, downloaded);
-}
-
-void Staging::sync_in_steps(std::span<const size_t> files, uint64_t downloaded) {
-  std::unique_lock lock(unsynced_mutex_);
-  unsynced_.insert(files.begin(), files.end());
-  if ((unsynced_download_ += downloaded) < kSyncStep) return;
-  lock.unlock();
-  const std::lock_guard syncing(sync_mutex_);
-  if (sync_failure_) throw Error(*sync_failure_);
-  lock.lock();
-  const uint64_t covered = unsynced_download_;
-  if (covered < kSyncStep) return;
-  std::vector<std::string> paths;
-  bool all_named = true;
-  for (const size_t each : std::exchange(unsynced_, {})) {
-    paths.push_back(wanted_.staged(site_, each));
-    all_named &= named_[each];
-    named_[each] = true;
-  }
-  lock.unlock();
-  try {
-    if (all_named && paths.size() == 1) {
-      os::File(paths.front(), os::Open::edit).sync();
-    } else {
-      os::sync_many(site_.staging(), paths);
-    }
-  } catch (const Error& error) {
-    sync_failure_ = error;
-    throw;
-  }
-  lock.lock();
-  unsynced_download_ -= covered;
+  syncs_.written(files, downloaded);
 }
 
 void Staging::seal() {
-  if (sync_failure_) throw Error(*sync_failure_);
+  syncs_.end();
   if (lacks_any()) fail(Fault::corrupt, "the release's index lacks some of its files; tell the game's publisher");
   each_entry(wanted_.size(), [&](size_t i) {
     if (wanted_.kind(i) != os::FileKind::file || !is_staged(wanted_, i)) return;

@@ -2,11 +2,10 @@
 
 #include <atomic>
 #include <mutex>
-#include <set>
 
 #include "core/install/store_reader.hpp"
-#include "downloader/apply/journal.hpp"
 #include "downloader/apply/local_chunks.hpp"
+#include "downloader/apply/staged_syncs.hpp"
 #include "downloader/plan/shelf.hpp"
 
 namespace sprout::downloader {
@@ -53,7 +52,6 @@ class Staging final : public Shelf {
   void index_missing();
   size_t first_missing(const Hash& hash) const;
   void write(size_t file, uint64_t offset, ByteView bytes) const;
-  void sync_in_steps(std::span<const size_t> files, uint64_t downloaded);
 
   const Site& site_;
   Journal& wanted_;
@@ -63,12 +61,7 @@ class Staging final : public Shelf {
   std::vector<Slot> missing_;             // by hash
   std::vector<std::atomic<bool>> taken_;  // for each of those
   uint64_t disk_ = 0;
-  std::mutex sync_mutex_;              // taken before `unsynced_mutex_`
-  std::optional<Error> sync_failure_;  // a second sync may claim success for bytes that the first one lost
-  std::mutex unsynced_mutex_;
-  std::set<size_t> unsynced_;       // the new folders, and the files that downloads have gone to, since the last sync
-  std::vector<bool> named_;         // durably, for each entry
-  uint64_t unsynced_download_ = 0;  // in bytes, until their sync has ended
+  StagedSyncs syncs_;
 };
 
 }  // namespace sprout::downloader

@@ -146,11 +146,18 @@ void Store::keep_up(uint64_t downloaded) {
   Lock lock(mutex_);
   unsynced_download_ += downloaded;
   if (!is_sync_due()) return;
+  const auto is_far_ahead = [&] { return unsynced_download_ >= kMostUnsynced || unsynced_.size() >= kSegmentsToASync; };
+  const bool waits = is_far_ahead();
   lock.unlock();
-  if (in_play_ && in_play_()) return changed_.notify_all();  // a game's read must not wait for the disk
+  changed_.notify_all();
+  if (!waits || (in_play_ && in_play_())) return;  // a game's read must not wait for the disk
+  lock.lock();
+  changed_.wait(lock, [&] { return !syncing_ || !is_far_ahead(); });
+  if (!is_far_ahead()) return;
+  lock.unlock();
   const Lock syncing(sync_mutex_);
   lock.lock();
-  if (is_sync_due()) sync(lock);
+  if (is_far_ahead()) sync(lock);
 }
 
 void Store::sync() {
@@ -166,6 +173,12 @@ void Store::sync(Lock& lock) {
   const Index::Change change = std::exchange(pending_, {});
   const auto files = std::exchange(unsynced_, {});
   const bool folder_changed = std::exchange(folder_changed_, false);
+  syncing_ = true;
+  const std::shared_ptr<void> at_end(nullptr, [&](void*) {
+    if (!lock) lock.lock();
+    syncing_ = false;
+    changed_.notify_all();
+  });
   lock.unlock();
   try {
     // This is when the disk works. Readers wait for none of it, as they see a chunk once it is put.

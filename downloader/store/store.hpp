@@ -84,6 +84,7 @@ class Store {
   uint64_t unsynced_download_ = 0;  // in bytes, until their sync has ended
   Index::Change pending_;
   bool folder_changed_ = false;
+  bool syncing_ = false;
   std::optional<Error> sync_failure_;
   std::atomic<bool> table_in_doubt_ = false;
   std::function<bool()> in_play_;

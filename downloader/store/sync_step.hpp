@@ -5,8 +5,10 @@
 namespace sprout::downloader {
 
 // A download waits for the disk once this much of it is written and unsynced. With what is on its way there, a power
-// cut costs under 4 MB however fast the line is. A disk's time goes on the number of syncs, so each takes all it may.
-inline constexpr uint64_t kSyncStep = 2'700'000;
+// cut costs under 4 MB however fast the line is.
+inline constexpr uint64_t kMostUnsynced = 2'700'000;
+// A sync starts on another thread at this much, so that the disk works while the rest is checked and written.
+inline constexpr uint64_t kSyncStep = 1'300'000;
 
 // Whether the disk should start on a file after this write, which leaves less for the sync. Small requests cost it
 // more.

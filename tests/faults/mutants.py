@@ -60,7 +60,7 @@ MUTANTS = [
     Mutant(
         "dropping staged files from the cache",
         "downloader/apply/staging.cpp",
-        r"os::forget_cached\(file\);",
+        r"os::forget_cached\(staged\);",
         "",
         "install, plain",
         "EIO for good",

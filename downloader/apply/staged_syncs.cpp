@@ -1,0 +1,54 @@
+#include "downloader/apply/staged_syncs.hpp"
+
+#include "downloader/store/sync_step.hpp"
+
+namespace sprout::downloader {
+
+void StagedSyncs::written(std::span<const size_t> entries, uint64_t downloaded) {
+  std::unique_lock lock(mutex_);
+  unsynced_.insert(entries.begin(), entries.end());
+  if ((unsynced_download_ += downloaded) < kSyncStep) return;
+  if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  due_.notify_one();
+  synced_.wait(lock, [&] { return failure_ || unsynced_download_ < kMostUnsynced; });
+  if (failure_) throw Error(*failure_);
+}
+
+void StagedSyncs::end() {
+  thread_ = {};
+  if (failure_) throw Error(*failure_);
+}
+
+void StagedSyncs::run(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (!failure_ && due_.wait(lock, stop, [&] { return unsynced_download_ >= kSyncStep; }) &&
+         !stop.stop_requested()) {
+    const uint64_t covered = unsynced_download_;
+    const std::set<size_t> entries = std::exchange(unsynced_, {});
+    std::optional<Error> failure;
+    lock.unlock();
+    try {
+      sync(entries);
+    } catch (const std::exception& exception) {
+      failure = as_error(exception);
+    }
+    lock.lock();
+    failure_ = std::move(failure);
+    if (!failure_) unsynced_download_ -= covered;
+    synced_.notify_all();
+  }
+}
+
+void StagedSyncs::sync(const std::set<size_t>& entries) {
+  std::vector<std::string> paths;
+  bool all_named = true;
+  for (const size_t each : entries) {
+    paths.push_back(journal_.staged(site_, each));
+    all_named &= named_[each];
+    named_[each] = true;
+  }
+  if (all_named && paths.size() == 1) return os::File(paths.front(), os::Open::edit).sync();
+  os::sync_many(site_.staging(), paths);
+}
+
+}  // namespace sprout::downloader

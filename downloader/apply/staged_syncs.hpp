@@ -1,0 +1,37 @@
+#pragma once
+
+#include <condition_variable>
+#include <set>
+#include <thread>
+
+#include "downloader/apply/journal.hpp"
+
+namespace sprout::downloader {
+
+// Makes staged downloads durable as they come, so that a power cut costs little of them. Thread-safe.
+class StagedSyncs {
+ public:
+  StagedSyncs(const Site& site, const Journal& journal) : site_(site), journal_(journal), named_(journal.size()) {}
+
+  // Notes that these entries were made or written to. Waits if the disk is too far behind, and throws if it has failed.
+  void written(std::span<const size_t> entries, uint64_t downloaded);
+  // Waits for the sync that is under way, and throws if any has failed. What is left is the caller's to sync.
+  void end();
+
+ private:
+  void run(const std::stop_token& stop);
+  void sync(const std::set<size_t>& entries);
+
+  const Site& site_;
+  const Journal& journal_;
+  std::vector<bool> named_;  // durably, for each entry
+  std::mutex mutex_;
+  std::condition_variable_any due_;
+  std::condition_variable synced_;
+  std::set<size_t> unsynced_;
+  uint64_t unsynced_download_ = 0;  // in bytes, until their sync has ended
+  std::optional<Error> failure_;    // a second sync may claim success for bytes that the first one lost
+  std::jthread thread_;
+};
+
+}  // namespace sprout::downloader
