@@ -50,8 +50,11 @@ Chunk& ChunkTable::find_or_add(const ChunkRef& ref) {
   return found == next ? chunks_.emplace_back(Chunk{ref, next}) : chunks_[found];
 }
 
-void ChunkTable::add(const ChunkRef& ref, const FilePlace& place) {
-  if (Chunk& chunk = find_or_add(ref); !chunk.place) chunk.place = place;
+Chunk* ChunkTable::add(const ChunkRef& ref, const FilePlace& place) {
+  Chunk& chunk = find_or_add(ref);
+  if (chunk.place) return nullptr;
+  chunk.place = place;
+  return &chunk;
 }
 
 Chunk& ChunkTable::add_made(const ChunkRef& ref, ByteView wire) {
@@ -144,7 +147,7 @@ std::vector<Bytes> ChunkTable::wires_of(std::span<Chunk* const> chunks) const {
   for (size_t i = 0; i < chunks.size(); ++i) {
     const Chunk& chunk = *chunks[i];
     // Compressing again spares a download, unless the repo's copy was made another way.
-    if (!chunk.location || (chunk.place && is_remote)) wires[i] = make_wire(chunk, files);
+    if (!chunk.location || (chunk.place && (is_remote || chunk.just_packed))) wires[i] = make_wire(chunk, files);
     if (!chunk.location || wires[i].size() == chunk.location->wire_size) continue;
     stored.push_back(i);
     locations.push_back(*chunk.location);
@@ -170,8 +173,13 @@ Bytes ChunkTable::make_wire(const Chunk& chunk, BuildReader& files) const {
   if (chunk.spooled) return spool_.read(*chunk.spooled, chunk.wire_size);
   Bytes bytes = read_place(chunk, files);
   const bool was_raw = chunk.wire_size == chunk.ref.size;
-  if (was_raw || (effort_ == Effort::fast && looks_like_noise(bytes))) return bytes;
-  return encode_chunk(bytes, level(), takes_dictionary(chunk) ? dictionary() : nullptr);
+  if (was_raw) return bytes;
+  return encode(std::move(bytes), takes_dictionary(chunk) ? dictionary() : nullptr);
+}
+
+Bytes ChunkTable::encode(Bytes bytes, const EncodingDictionary* dictionary) const {
+  if (effort_ == Effort::fast && looks_like_noise(bytes)) return bytes;
+  return encode_chunk(bytes, level(), dictionary);
 }
 
 void ChunkTable::spool(Chunk& chunk, ByteView wire) {

@@ -18,6 +18,7 @@ struct Chunk {
   uint32_t number = 0;               // in its table
   uint32_t wire_size = 0;            // zero until it is known
   std::optional<Location> location;  // where the repo has it
+  bool just_packed = false;          // by this publish, so its pack may not be stored yet
   std::optional<FilePlace> place;
   std::optional<uint64_t> spooled;  // where its wire bytes wait
 };
@@ -42,7 +43,8 @@ class ChunkTable {
   ChunkTable(const Build& build, Repo& repo, Effort effort)
       : build_(build), repo_(repo), effort_(effort), spool_(repo) {}
 
-  void add(const ChunkRef& ref, const FilePlace& place);
+  // Null if the build has had it before.
+  Chunk* add(const ChunkRef& ref, const FilePlace& place);
   // A chunk that is in no file of the build, such as a stand-in's.
   Chunk& add_made(const ChunkRef& ref, ByteView wire);
   // A chunk that the repo has. It keeps the first location that it is given.
@@ -65,6 +67,8 @@ class ChunkTable {
   int level() const;
 
   Bytes read(const Chunk& chunk) const;
+  // A chunk's wire bytes, at this effort.
+  Bytes encode(Bytes bytes, const EncodingDictionary* dictionary = nullptr) const;
   // Visits the chunks' wire bytes in order, making them on all cores.
   void each_wire(const std::vector<Chunk*>& chunks, const std::function<void(Chunk&, ByteView)>& visit) const;
   // Makes the chunks' wire sizes known, and keeps the work for later.

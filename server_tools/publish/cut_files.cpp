@@ -17,6 +17,7 @@ namespace {
 
 // A multiple of the largest chunk, so that sections of zeros are in step from the start.
 constexpr uint64_t kSectionSize = 128 * kLargestChunk;
+constexpr uint64_t kPackedSectionSize = 32 * kLargestChunk;  // many wait in memory for the disk
 constexpr uint64_t kReadSize = 16 * kLargestChunk;
 
 struct Section {
@@ -27,6 +28,7 @@ struct Section {
 struct Cut {
   ChunkRef chunk;
   FilePlace place;
+  Bytes wire;  // if it is packed now
 };
 
 // Hashes chunks a buffer at a time, from one file or many, as several together take less time than each alone.
@@ -40,8 +42,8 @@ class CutList {
   }
 
   // `chunk` lies in the latest room.
-  void add(size_t entry, uint64_t offset, ByteView chunk) {
-    cuts_.push_back({{{}, static_cast<uint32_t>(chunk.size())}, {entry, offset, checksum(chunk)}});
+  void add(size_t entry, uint64_t offset, ByteView chunk, Bytes wire) {
+    cuts_.push_back({{{}, static_cast<uint32_t>(chunk.size())}, {entry, offset, checksum(chunk)}, std::move(wire)});
     waiting_.push_back(chunk);
   }
 
@@ -65,7 +67,12 @@ class CutList {
 
 class FileCutter {
  public:
-  FileCutter(Build& build, ChunkTable& table, const SigningKey& key) : build_(build), table_(table), key_(key) {}
+  FileCutter(Build& build, ChunkTable& table, const SigningKey& key, const std::vector<bool>& packed,
+             ChunkPacker& packer)
+      : build_(build), table_(table), key_(key), packed_(packed), packer_(packer) {}
+
+  bool is_packed(size_t entry) const { return !packed_.empty() && packed_[entry]; }
+  uint64_t section_size(size_t entry) const { return is_packed(entry) ? kPackedSectionSize : kSectionSize; }
 
   // The chunks that start in each section, if one starts where it does.
   std::vector<Cut> cut(std::span<const Section> sections) const {
@@ -104,7 +111,7 @@ class FileCutter {
       if (!fixed) fixed = fixed_cuts(section.entry, file, rest);
       while (offset < stop) {
         const ByteView chunk = rest.substr(0, fixed->chunk_size_at(offset, rest));
-        cuts.add(section.entry, offset, chunk);
+        cuts.add(section.entry, offset, chunk, is_packed(section.entry) ? table_.encode(Bytes(chunk)) : Bytes());
         rest.remove_prefix(chunk.size());
         offset += chunk.size();
       }
@@ -115,7 +122,7 @@ class FileCutter {
   std::shared_ptr<const FixedCuts> fixed_cuts(size_t entry, const os::File& file, ByteView at_hand) const {
     const uint64_t file_size = build_.sources[entry].info.size;
     if (file_size == at_hand.size()) return std::make_shared<const FixedCuts>(at_hand);
-    if (file_size <= kSectionSize) return std::make_shared<const FixedCuts>(file, file_size);
+    if (file_size <= section_size(entry)) return std::make_shared<const FixedCuts>(file, file_size);
     const std::scoped_lock lock(mutex_);
     std::shared_ptr<const FixedCuts>& cuts = fixed_[entry];
     if (!cuts) cuts = std::make_shared<const FixedCuts>(file, file_size);
@@ -132,13 +139,18 @@ class FileCutter {
 
   void append(const Cut& cut) {
     build_.entries[cut.place.entry].levels[0].chunks.push_back(cut.chunk);
-    table_.add(cut.chunk, cut.place);
+    if (Chunk* fresh = table_.add(cut.chunk, cut.place); fresh != nullptr && !cut.wire.empty()) {
+      packer_.add(*fresh, cut.wire);
+      fresh->just_packed = true;
+    }
     reached_ += cut.chunk.size;
   }
 
   Build& build_;
   ChunkTable& table_;
   const SigningKey& key_;
+  const std::vector<bool>& packed_;
+  ChunkPacker& packer_;
   uint64_t reached_ = 0;
   mutable std::mutex mutex_;
   mutable std::map<size_t, std::shared_ptr<const FixedCuts>> fixed_;  // of the large files that are being cut
@@ -146,19 +158,26 @@ class FileCutter {
 
 }  // namespace
 
-void cut_files(Build& build, ChunkTable& table, const SigningKey& key) {
+void cut_files(Build& build, ChunkTable& table, const SigningKey& key, const std::vector<bool>& packed,
+               PackWriter& packs) {
+  ChunkPacker packer(packs);
+  FileCutter cutter(build, table, key, packed, packer);
   std::vector<Section> sections;
   uint64_t total = 0;
   for (size_t i = 0; i < build.entries.size(); ++i) {
     if (build.entries[i].kind != os::FileKind::file) continue;
     build.entries[i].levels.resize(1);
     const uint64_t size = build.sources[i].info.size;
-    for (uint64_t at = 0; at < size; at += kSectionSize)
-      sections.push_back({i, {at, std::min(size, at + kSectionSize)}});
+    const uint64_t step = cutter.section_size(i);
+    for (uint64_t at = 0; at < size; at += step) sections.push_back({i, {at, std::min(size, at + step)}});
     total += size;
   }
+  if (!packed.empty()) {  // in the order of background fill
+    std::ranges::stable_sort(sections, {}, [&](const Section& section) {
+      return std::tie(build.entries[section.entry].priority, build.entries[section.entry].tags);
+    });
+  }
   Progress progress("Reading", total);
-  FileCutter cutter(build, table, key);
   pipeline_in_batches(
       sections, [](const Section& section) { return section.range.size(); },
       [&](std::span<const Section> batch) { return cutter.cut(batch); },
@@ -171,6 +190,7 @@ void cut_files(Build& build, ChunkTable& table, const SigningKey& key) {
         }
         progress.advance(size);
       });
+  packer.finish();
 }
 
 }  // namespace sprout::ops

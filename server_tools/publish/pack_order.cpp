@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "server_tools/publish/chunk_packer.hpp"
+
 namespace sprout::ops {
 namespace {
 
@@ -116,7 +118,7 @@ std::set<PackId> packs_to_leave(const std::array<Section, 4>& sections, const Hi
 void write_packs(const Build& build, std::span<const BootPiece> boot, const std::optional<TracedUse>& traced,
                  const History& history, ChunkTable& table, PackWriter& packs) {
   std::array<Section, 4> sections = plan_sections(build, boot, traced, table);
-  const std::set<PackId> left = packs_to_leave(sections, history);
+  const std::set<PackId> left = history.releases().empty() ? std::set<PackId>() : packs_to_leave(sections, history);
   const auto stays = [&](const Chunk* chunk) { return chunk->location && !left.contains(chunk->location->pack); };
   uint64_t total = 0;
   for (Section& section : sections) {
@@ -126,19 +128,15 @@ void write_packs(const Build& build, std::span<const BootPiece> boot, const std:
   }
 
   Progress progress("Packing", total);
-  std::vector<std::pair<Chunk*, Slot>> slots;
+  ChunkPacker packer(packs);
   for (const Section& section : sections) {
     table.each_wire(section.chunks, [&](Chunk& chunk, ByteView wire) {
-      slots.emplace_back(&chunk, packs.add(wire));
+      packer.add(chunk, wire);
       progress.advance(chunk.ref.size);
     });
     if (section.repacked) packs.close_pack();
   }
-  packs.close_pack();
-  for (const auto& [chunk, slot] : slots) {
-    chunk->location = packs.locate(slot);
-    chunk->wire_size = slot.wire_size;
-  }
+  packer.finish();
 }
 
 }  // namespace sprout::ops

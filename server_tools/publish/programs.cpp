@@ -95,6 +95,13 @@ void mark_launch_commands(Build& build, const Config& config, Notices& notices) 
   }
 }
 
+bool may_be_on_disk(const Build& build, const Config& config, size_t entry) {
+  const EntryDraft& draft = build.entries[entry];
+  const Source& source = build.sources[entry];
+  const bool like_program = !config.launch.empty() && ((draft.mode & 0100) != 0 || is_named_like_program(draft.path));
+  return source.launched || source.on_disk.value_or(like_program);
+}
+
 void choose_on_disk(Build& build, const Config& config) {
   const bool loads_from_disk = std::ranges::any_of(config.platforms, [&](const std::string& platform) {
     return config.launch.contains(platform) && !config.launch.at(platform).mount;

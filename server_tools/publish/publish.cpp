@@ -7,6 +7,7 @@
 #include "core/parallel.hpp"
 #include "core/path.hpp"
 #include "server_tools/publish/branding.hpp"
+#include "server_tools/publish/bulk_files.hpp"
 #include "server_tools/publish/cut_files.hpp"
 #include "server_tools/publish/dictionary.hpp"
 #include "server_tools/publish/pack_order.hpp"
@@ -77,7 +78,13 @@ class Publisher {
 
   Published run() {
     read_build();
-    const TreeDraft manifest([&](TreeWriter& out) { write_manifest(out, build_.entries, build_.lookup); });
+    // Each of the two keeps one core busy.
+    auto drafting = std::async(std::launch::async, [&] {
+      return TreeDraft([&](TreeWriter& out) { write_manifest(out, build_.entries, build_.lookup); });
+    });
+    history_.reuse_chunks(table_);
+    train_dictionary(table_);
+    const TreeDraft manifest = drafting.get();
     result_.stored.release = describe_release(build_, config_, options_.version, manifest.root());
     keep_published_name();
     release_text_ = encode(result_.stored.release);
@@ -101,7 +108,11 @@ class Publisher {
                       history_.releases().front().ref.version));
     }
     stop_if_strict();
-    cut_files(build_, table_, key_);
+    if (options_.effort == Effort::fast && options_.traces.empty()) bulk_ = find_bulk_files(build_, config_);
+    // Only with no earlier release is it known that the repo lacks them.
+    const bool packs_early = history_.releases().empty() && std::ranges::count(bulk_, true) > 0;
+    if (packs_early) establish_repo_id(repo_);
+    cut_files(build_, table_, key_, packs_early ? bulk_ : std::vector<bool>(), packs_);
     choose_on_disk(build_, config_);
     result_.stand_ins_made = add_stand_ins(build_, config_, history_, table_, notices_);
   }
@@ -133,15 +144,17 @@ class Publisher {
           match_traces(traces_, build_, config_, Manifest(manifest.root(), build_.lookup, manifest.loader()), notices_);
     }
     stop_if_strict();
-    history_.reuse_chunks(table_);
-    train_dictionary(table_);
 
     const uint64_t documents = kChannelSize + release_text_.size() + kLayoutSize + kPatchRefSize * patch_bases().size();
     const uint64_t kept =
         programs_allowance(std::ranges::count(config_.platforms, "windows") != 0) + room_for_branding(branding_);
     const BootChoice choice{build_, manifest, config_.boot_budget - std::min(config_.boot_budget, kept), documents,
                             traced.has_value()};
-    std::vector<BootPiece> boot = choose_boot_set(choice, boot_candidates(build_, config_, traced), table_);
+    std::vector<Piece> candidates = boot_candidates(build_, config_, traced);
+    std::erase_if(candidates, [&](const Piece& piece) {
+      return !bulk_.empty() && bulk_[piece.entry] && piece.level == 0 && !is_needed(piece.reason);
+    });
+    std::vector<BootPiece> boot = choose_boot_set(choice, std::exchange(candidates, {}), table_);
     establish_repo_id(repo_);
     manifest.store(packs_);
     write_packs(build_, boot, traced, history_, table_, packs_);
@@ -244,6 +257,7 @@ class Publisher {
   ChunkTable table_;
   PackWriter packs_;
   std::optional<TorrentWriter> torrents_;
+  std::vector<bool> bulk_;  // empty unless a quick publish keeps such files out of the boot set
   Bytes release_text_;
   Published result_;
 };

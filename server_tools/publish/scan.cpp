@@ -8,6 +8,7 @@
 #include "core/format/bounds.hpp"
 #include "core/format/placed_files.hpp"
 #include "core/links.hpp"
+#include "core/parallel.hpp"
 #include "core/path.hpp"
 #include "core/units.hpp"
 
@@ -38,6 +39,19 @@ void sort_by_key(Build& build) {
     }
     order[at] = at;
   }
+}
+
+// A large folder's entries are examined on all cores. A failure is left for the scan, which may exclude that entry.
+std::vector<std::optional<os::FileInfo>> look_ahead(const std::string& folder, const std::vector<std::string>& names) {
+  constexpr size_t kRun = 100;
+  std::vector<std::optional<os::FileInfo>> infos(names.size());
+  parallel_for(names.size() < 2 * kRun ? 0 : names.size() / kRun, [&](size_t run) {
+    try {
+      for (size_t i = run * kRun; i < (run + 1) * kRun; ++i) infos[i] = os::info(join(folder, names[i]));
+    } catch (const Error&) {
+    }
+  });
+  return infos;
 }
 
 // A tree whose own links are kept: the build, or a folder that a followed link leads to.
@@ -102,10 +116,12 @@ class Scanner {
   void scan_folder(const Origin& origin, const std::string& folder) {
     std::vector<std::string> names = os::list(origin.locate(folder));
     std::ranges::sort(names);
+    const std::vector<std::optional<os::FileInfo>> infos = look_ahead(origin.locate(folder), names);
     std::unordered_map<std::string, std::string_view> folded;
-    for (const std::string& name : names) {
+    for (size_t i = 0; i < names.size(); ++i) {
+      const std::string& name = names[i];
       const std::string path = join(folder, name);
-      if (path == kConfigName || !scan_entry(origin, path)) continue;
+      if (path == kConfigName || !scan_entry(origin, path, infos[i])) continue;
       if (!targets_windows() && config_.lookup == Lookup::exact) continue;
       if (const auto [other, is_new] = folded.emplace(fold(name), name); !is_new) {
         refuse(path, "differs from {} only in case or Unicode form, which Windows does not tell apart; rename one",
@@ -115,7 +131,7 @@ class Scanner {
   }
 
   // Returns whether the path is shipped.
-  bool scan_entry(const Origin& origin, const std::string& path) {
+  bool scan_entry(const Origin& origin, const std::string& path, std::optional<os::FileInfo> info) {
     if (path.size() > kMaxPathSize) {
       refuse(path, "the path is longer than {} bytes; shorten it", kMaxPathSize);
       return false;
@@ -123,7 +139,7 @@ class Scanner {
     const std::string location = origin.locate(path);
     Treatment treatment = rules_.apply(path, [&] { return !recordings_.contains(location) && is_folder(location); });
     if (treatment.exclude ? !holds_exception(origin, path, treatment) : withholds(path, location)) return false;
-    std::optional<os::FileInfo> info = os::info(location);
+    if (!info) info = os::info(location);
     if (!info) fail(Fault::invalid, "{} vanished while it was being published; publish again", location);
 
     const bool follow = info->kind == Kind::link && leaves(origin, path);

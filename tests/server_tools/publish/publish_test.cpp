@@ -212,5 +212,29 @@ TEST_F(Publish, AnUnchangedFileKeepsItsStandInWhereverItMoved) {
             before.locate(before.manifest().find("a.png").value(), 1));
 }
 
+TEST(QuickPublish, PacksLargeFilesAsItReadsThemAndStoresNothingTwice) {
+  test::Studio studio;
+  const std::map<std::string, Bytes> files = {{"a-small", prose(1000, 1)},
+                                              {"copy", noise(5'000'000, 2)},
+                                              {"mixed", noise(2'500'000, 3) + prose(2'500'000, 4)},
+                                              {"noise", noise(5'000'000, 2)},
+                                              {"start", noise(5'000'000, 2).substr(0, 300'000)},
+                                              {"zeros", Bytes(5'000'000, '\0')}};
+  for (const auto& [path, bytes] : files) studio.write(path, bytes);
+  studio.configure("", 1'000'000);
+  // Another repo, which has a release, packs them after reading.
+  FolderRepo used(studio.folder / "used");
+  studio.options.build = std::string(parent_of(studio.folder.write("other/file", "other")));
+  studio.publish("0", used);
+  studio.options.build = studio.folder / "build";
+  const Published later = studio.publish("1", used);
+  const Published early = studio.publish("1");
+  EXPECT_EQ(studio.contents(early.stored), files);
+  EXPECT_EQ(early.stored.ref.release, later.stored.ref.release);
+  EXPECT_NEAR(static_cast<double>(early.bytes_written), static_cast<double>(later.bytes_written), 10'000);
+  EXPECT_NEAR(static_cast<double>(early.stored.layout.boot_size), 310'000, 10'000);
+  EXPECT_LT(studio.publish("2").bytes_written, 10'000U);
+}
+
 }  // namespace
 }  // namespace sprout::ops

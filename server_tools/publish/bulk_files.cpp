@@ -1,0 +1,38 @@
+#include "server_tools/publish/bulk_files.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/codec/chunker.hpp"
+#include "server_tools/publish/later_order.hpp"
+#include "server_tools/publish/programs.hpp"
+
+namespace sprout::ops {
+namespace {
+
+constexpr uint64_t kUsualRatio = 2;
+
+}  // namespace
+
+std::vector<bool> find_bulk_files(const Build& build, const Config& config) {
+  std::vector<size_t> rivals;
+  std::vector<bool> bulk(build.entries.size());
+  uint64_t ahead = 0;  // of each file, in the boot set's order
+  for (size_t i = 0; i < build.entries.size(); ++i) {
+    const EntryDraft& entry = build.entries[i];
+    const Source& source = build.sources[i];
+    if (entry.kind != os::FileKind::file || entry.priority < Priority::normal || may_be_on_disk(build, config, i))
+      continue;
+    const bool is_rival = is_filled(entry, config);
+    if (source.info.size > kLargestChunk) is_rival ? rivals.push_back(i) : void(bulk[i] = true);
+    if (source.info.size <= kLargestChunk && is_rival && source.stand_in == nullptr) ahead += source.info.size;
+  }
+  std::ranges::stable_sort(rivals, {}, [&](size_t i) {
+    return std::tuple(build.sources[i].stand_in != nullptr, build.entries[i].priority,
+                      std::bit_width(build.sources[i].info.size));
+  });
+  for (const size_t i : rivals) bulk[i] = (ahead += build.sources[i].info.size) / kUsualRatio > config.boot_budget;
+  return bulk;
+}
+
+}  // namespace sprout::ops
