@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "core/limits.hpp"
+#include "core/format/manifest.hpp"
 
 namespace sprout {
 
-void EntryTally::add(uint64_t file_size, uint64_t names_size) {
-  bytes_ += file_size;
-  names_ += names_size;
+void EntryTally::add(const Entry& entry) {
+  bytes_ += entry.size();
+  names_ += (entry.spelling.empty() ? entry.key.size() - 2 : entry.spelling.size()) + entry.link_target.size();
   if (++entries_ > kMaxFiles || bytes_ > kMaxReleaseSize || names_ > kMaxNamesSize) {
     fail(Fault::corrupt,
          "the release passes the limit of {} entries, {} bytes or {} bytes of paths; tell the game's publisher",

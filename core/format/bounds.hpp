@@ -13,10 +13,12 @@ inline constexpr uint64_t kMaxChunks = 100'000'000;       // of a release's real
 inline constexpr size_t kMaxLayoutDictionaries = 16;
 inline constexpr size_t kMaxJsonValues = 500'000;
 
+struct Entry;
+
 // Counts a release's entries, and throws once they pass a limit.
 class EntryTally {
  public:
-  void add(uint64_t file_size, uint64_t names_size);
+  void add(const Entry& entry);
 
  private:
   uint64_t entries_ = 0;

@@ -125,12 +125,21 @@ Entry decode(const Tree::Record& record) {
 
 // For entries whose paths the caller did not spell itself: not even a signed manifest may name a path outside.
 // Each lies under its own path's key, so none has a twin, and no folder holds itself.
-Entry decode_checked(const Tree::Record& record, Lookup lookup) {
+// `sound_folder` remembers the last one that passed, as a million entries have few.
+Entry decode_checked(const Tree::Record& record, Lookup lookup, ByteView& sound_folder) {
   const Entry entry = decode(record);
+  const ByteView folder = record.key.substr(0, record.key.find('\0') + 1);
+  const std::string_view name = record.key.substr(folder.size());
+  const auto is_plain = [](char c) { return c != '/' && c != '\\' && c != '\0'; };
+  if (lookup == Lookup::exact && entry.spelling.empty() && !folder.empty() && folder == sound_folder && !name.empty() &&
+      name.front() != '.' && record.key.size() <= kMaxPathSize && std::ranges::all_of(name, is_plain)) {
+    return entry;
+  }
   const std::string path = entry.path();
   if (path.empty() || !is_canonical(path) || entry_key(path, lookup) != record.key || entry.name() != name_of(path)) {
     refuse_path();
   }
+  sound_folder = folder;
   return entry;
 }
 
@@ -216,18 +225,19 @@ std::optional<Entry> Manifest::resolve(std::string_view path) const {
 }
 
 void Manifest::list(std::string_view folder, const std::function<void(const Entry&)>& visit) const {
+  ByteView sound_folder;
   tree_.scan(make_key(lookup_ == Lookup::windows ? fold(folder) : folder, ""), {}, [&](const Tree::Record& record) {
-    visit(decode_checked(record, lookup_));
+    visit(decode_checked(record, lookup_, sound_folder));
     return true;
   });
 }
 
 void Manifest::walk(const std::function<bool(const Entry&)>& visit, ByteView from) const {
   EntryTally tally;
+  ByteView sound_folder;
   tree_.scan({&kEntry, 1}, from, [&](const Tree::Record& record) {
-    const Entry entry = decode_checked(record, lookup_);
-    const size_t path_size = entry.spelling.empty() ? entry.key.size() - 2 : entry.spelling.size();
-    tally.add(entry.size(), path_size + entry.link_target.size());
+    const Entry entry = decode_checked(record, lookup_, sound_folder);
+    tally.add(entry);
     return visit(entry);
   });
 }

@@ -68,7 +68,7 @@ void download_ahead(Job& job, const ReleaseRef& ref, Urgency urgency) {
   if (const Cost cost = steps.cost(pick, shelf); cost.missing > 0) {
     if (urgency == Urgency::fill && !fits_quota(install, cost.disk)) return;
     steps.announce("Downloading ahead", cost.download, cost.disk);
-    steps.fetch(pick, urgency, shelf);
+    steps.fetch(pick, cost.lacking, urgency, shelf);
   }
   if (!files) steps.fetch(steps.staged(Stage::boot), rank);
   install.store().sync();

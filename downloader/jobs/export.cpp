@@ -41,7 +41,7 @@ void fill_store(Job& job, ReleaseDownload& steps, const ReleaseDownload::Pick& p
   const Cost cost = steps.cost(pick);
   if (cost.missing == 0) return;
   steps.announce("Completing", cost.download, cost.disk);
-  steps.fetch(pick, kCommandRank.urgency);
+  steps.fetch(pick, cost.lacking, kCommandRank.urgency);
   recount(job.install());
 }
 

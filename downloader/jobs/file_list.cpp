@@ -12,7 +12,6 @@ class Lister {
 
   void add(const Manifest& manifest, const Entry& entry, const std::function<void(PlacedEntry&)>& adjust = {}) {
     const std::string path = entry.path();
-    tally_.add(entry.size(), path.size() + entry.link_target.size());
     PlacedEntry placed{path, entry.kind, entry.mode, entry.link_target, {.size = entry.size()}};
     chunks_.clear();
     manifest.each_extent(entry, 0, kWholeFile, [this, &placed](const Extent& extent) {
@@ -33,7 +32,6 @@ class Lister {
  private:
   Hash release_;
   PlacedFilesWriter list_;
-  EntryTally tally_;
   uint64_t count_ = 0;  // of chunks
   Bytes chunks_;
 };
@@ -41,6 +39,13 @@ class Lister {
 }  // namespace
 
 PlacedFiles list_picked(ReleaseDownload& steps, const ReleaseDownload::Pick& pick) {
+  // Whatever is past the limits is refused before any room goes to chunks.
+  EntryTally tally;
+  const auto count = [&](const Manifest&, const Entry& entry) {
+    tally.add(entry);
+    return true;
+  };
+  walk_bounded(steps.release().release(), steps.loader(), count, [] {});
   Lister lister(steps);
   const auto add = [&](const Manifest& manifest, const Entry& entry) {
     if (entry.kind == os::FileKind::folder || pick(entry)) lister.add(manifest, entry);

@@ -60,15 +60,17 @@ std::vector<std::string> Placement::changes() const {
 void Placement::stage(ReleaseDownload& steps, const ReleaseDownload::Pick& pick, const std::string& action) {
   make_folders(site_.staging());
   Staging staging(site_, wanted_, std::move(local_), job_.install().store().reader());
-  const uint64_t download = staging.lacks_any() ? steps.cost(pick, &staging).download : 0;
+  Cost cost = staging.lacks_any() ? steps.cost(pick, &staging) : Cost();
   action.empty() ? require_space(site_.root, staging.disk())
-                 : steps.announce(action, download, staging.disk(), site_.root);
+                 : steps.announce(action, cost.download, staging.disk(), site_.root);
   try {
     std::atomic<uint64_t> shown = 0;
     staging.copy_local([&](uint64_t done, uint64_t total) {
       job_.check_stop();
       if (shown.exchange(done / kProgressStep) != done / kProgressStep) job_.progress("Copying", done, total);
     });
+    steps.fetch(pick, std::move(cost.lacking), kCommandRank.urgency, &staging);
+    // What turned out not to be on this machine was not counted.
     if (staging.lacks_any()) steps.fetch(pick, kCommandRank.urgency, &staging);
     staging.seal();
   } catch (const Error& error) {

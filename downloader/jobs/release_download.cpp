@@ -111,13 +111,14 @@ Cost ReleaseDownload::cost(std::vector<LocatedChunk> chunks, Shelf* shelf) {
 
 Cost ReleaseDownload::cost(const Pick& pick, Shelf* shelf) {
   Cost total;
-  const Counted counted = each_missing(pick, shelf, [&](std::vector<LocatedChunk> missing) {
+  Counted counted = each_missing(pick, shelf, [&](std::vector<LocatedChunk> missing) {
     const Cost part = cost(std::move(missing), shelf);
     total.download += part.download;
     total.disk += part.disk;
   });
   total.size = counted.size;
   total.missing = counted.missing;
+  total.lacking = std::move(counted.lacking);
   return total;
 }
 

@@ -11,6 +11,7 @@ struct Cost {
   uint64_t missing = 0;   // how much of that is not here
   uint64_t download = 0;  // on the wire
   uint64_t disk = 0;      // in the store
+  Lacking lacking;        // only for a Pick
 };
 
 // A job's steps in downloading one release into the install, with their cost and progress.

@@ -16,14 +16,18 @@ void download(ReleaseDownload& steps, Depth depth, const std::string& action) {
     return steps.fetch(std::move(boot_set), kCommandRank);
   }
   steps.fetch_trees();
-  const ReleaseDownload::Pick pick = steps.selected(depth);
-  const Cost cost = steps.cost(pick);
-  if (cost.missing > 0) {
+  bool takes_all = true;
+  const auto pick = [&takes_all, selected = steps.selected(depth)](const Entry& entry) {
+    const std::optional<size_t> level = selected(entry);
+    takes_all &= level.has_value();
+    return level;
+  };
+  if (Cost cost = steps.cost(pick); cost.missing > 0) {
     steps.announce(action, cost.download, cost.disk);
-    steps.fetch(pick, kCommandRank.urgency);
+    steps.fetch(pick, std::move(cost.lacking), kCommandRank.urgency);
   }
   // What is left of it belongs to files that were not selected.
-  steps.fetch(steps.staged(Stage::boot), kCommandRank);
+  if (!takes_all) steps.fetch(steps.staged(Stage::boot), kCommandRank);
 }
 
 void make_current(InstallState& state, InstalledRelease next, Switch why) {

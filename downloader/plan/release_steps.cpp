@@ -128,6 +128,12 @@ std::vector<LocatedChunk> ReleaseSteps::boot_set() {
 }
 
 void ReleaseSteps::each_batch(const Pick& pick, const std::function<void(std::vector<LocatedChunk>)>& visit) {
+  each_batch(
+      pick, [](auto&&...) { return false; }, visit);
+}
+
+void ReleaseSteps::each_batch(const Pick& pick, const Skip& skip,
+                              const std::function<void(std::vector<LocatedChunk>)>& visit) {
   std::vector<LocatedChunk> batch;
   std::unique_ptr<const PackIndex> index;
   uint64_t offset = 0;
@@ -135,6 +141,7 @@ void ReleaseSteps::each_batch(const Pick& pick, const std::function<void(std::ve
     const std::optional<size_t> level = entry.kind == os::FileKind::file ? pick(entry) : std::nullopt;
     while (level && offset < entry.levels[*level].size) {
       if (batch.size() >= kBatchChunks) return false;
+      if (offset == 0 && skip(manifest, entry, *level)) break;
       if (!index) index = std::make_unique<const PackIndex>(layout_.index, loader());
       const size_t first = batch.size();
       index->locate(manifest, entry, *level, {offset, offset + kSliceSize}, batch);
@@ -160,16 +167,31 @@ ReleaseSteps::Pick ReleaseSteps::selected(Depth depth) const {
 ReleaseSteps::Counted ReleaseSteps::each_missing(const Pick& pick, Shelf* shelf,
                                                  const std::function<void(std::vector<LocatedChunk>)>& visit) {
   Counted counted;
+  const auto is_here = [&](const Hash& hash) { return shelf != nullptr ? !shelf->lacks(hash) : has(hash); };
+  // An update has most files whole, and then their locations are not looked up.
+  const auto is_whole = [&](const Manifest& manifest, const Entry& entry, size_t level) {
+    const uint64_t size = entry.levels[level].size;
+    bool whole = size <= kSliceSize;
+    manifest.each_chunk(entry, level, {0, whole ? size : 0},
+                        [&](uint64_t, const ChunkRef& chunk) { whole = whole && is_here(chunk.hash); });
+    if (!whole) counted.lacking.priorities.insert(entry.priority);
+    counted.size += whole ? size : 0;
+    return whole;
+  };
   std::vector<LocatedChunk> missing;
-  each_batch(pick, [&](const std::vector<LocatedChunk>& batch) {
+  bool few = true;
+  each_batch(pick, is_whole, [&](const std::vector<LocatedChunk>& batch) {
     for (const LocatedChunk& located : batch) {
-      const bool here = shelf != nullptr ? !shelf->lacks(located.chunk.hash) : has(located.chunk.hash);
+      const bool here = is_here(located.chunk.hash);
       if (!here) missing.push_back(located);
       counted.size += located.chunk.size;
       counted.missing += here ? 0 : located.chunk.size;
     }
-    if (missing.size() >= kBatchChunks) visit(std::exchange(missing, {}));
+    if (missing.size() < kBatchChunks) return;
+    few = false;
+    visit(std::exchange(missing, {}));
   });
+  if (few && counted.lacking.priorities.size() == 1) counted.lacking.chunks = missing;
   if (!missing.empty()) visit(std::move(missing));
   return counted;
 }
@@ -178,21 +200,26 @@ void ReleaseSteps::fetch(std::vector<LocatedChunk> chunks, Rank rank, Shelf* she
   if (!chunks.empty()) fetch_chunks(std::move(chunks), rank, shelf);
 }
 
+void ReleaseSteps::fetch_priority(const Pick& pick, Rank rank, Shelf* shelf) {
+  each_missing([&](const Entry& entry) { return entry.priority == rank.priority ? pick(entry) : std::nullopt; }, shelf,
+               [&](std::vector<LocatedChunk> missing) { fetch(std::move(missing), rank, shelf); });
+}
+
 void ReleaseSteps::fetch(const Pick& pick, Urgency urgency, Shelf* shelf) {
-  std::set<Priority> left = {Priority::boot};  // the first pass finds out which others there are
-  while (!left.empty()) {
-    const Priority priority = *left.begin();
-    each_missing(
-        [&](const Entry& entry) {
-          if (entry.priority > priority) left.insert(entry.priority);
-          return entry.priority == priority ? pick(entry) : std::nullopt;
-        },
-        shelf,
-        [&](std::vector<LocatedChunk> missing) {
-          fetch(std::move(missing), {urgency, priority}, shelf);
-        });
-    left.erase(priority);
-  }
+  Lacking rest;  // the first pass finds out which other priorities there are
+  const auto pick_boot = [&](const Entry& entry) {
+    if (entry.priority != Priority::boot) rest.priorities.insert(entry.priority);
+    return entry.priority == Priority::boot ? pick(entry) : std::nullopt;
+  };
+  each_missing(pick_boot, shelf, [&](std::vector<LocatedChunk> missing) {
+    fetch(std::move(missing), {urgency, Priority::boot}, shelf);
+  });
+  fetch(pick, std::move(rest), urgency, shelf);
+}
+
+void ReleaseSteps::fetch(const Pick& pick, Lacking lacking, Urgency urgency, Shelf* shelf) {
+  if (lacking.chunks) return fetch(std::move(*lacking.chunks), {urgency, *lacking.priorities.begin()}, shelf);
+  for (const Priority priority : lacking.priorities) fetch_priority(pick, {urgency, priority}, shelf);
 }
 
 void ReleaseSteps::fill_stand_ins() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/format/pack_index.hpp"
 #include "downloader/plan/selection.hpp"
 #include "downloader/plan/shelf.hpp"
@@ -15,6 +17,12 @@ inline constexpr size_t kBatchChunks = 32'000;
 inline constexpr Rank kCommandRank{Urgency::predicted, Priority::boot};
 // Of the pages that background fill needs.
 inline constexpr Rank kFillPagesRank{Urgency::fill, Priority::boot};
+
+// What a count found to be missing, which spares the fetch a search.
+struct Lacking {
+  std::set<Priority> priorities;                    // of the files, and perhaps others
+  std::optional<std::vector<LocatedChunk>> chunks;  // if they are few, and of one priority
+};
 
 // What is fetched of one release, and in which order. A subclass says what is here and does the fetching, for real in
 // sproutd and on a model in `sprout-ops simulate`. Memory stays bounded, however large the release is.
@@ -46,6 +54,7 @@ class ReleaseSteps {
   void fetch(std::vector<LocatedChunk> chunks, Rank rank, Shelf* shelf = nullptr);
   // One priority after another.
   void fetch(const Pick& pick, Urgency urgency, Shelf* shelf = nullptr);
+  void fetch(const Pick& pick, Lacking lacking, Urgency urgency, Shelf* shelf = nullptr);
   // Background fill: what is predicted, the stand-ins, and then the real files if `fits` allows them.
   void fill(FillPolicy policy, const std::function<bool(const Pick&)>& fits);
 
@@ -53,6 +62,7 @@ class ReleaseSteps {
   struct Counted {
     uint64_t size = 0;
     uint64_t missing = 0;
+    Lacking lacking;
   };
   Counted each_missing(const Pick& pick, Shelf* shelf, const std::function<void(std::vector<LocatedChunk>)>& visit);
 
@@ -70,6 +80,10 @@ class ReleaseSteps {
 
  private:
   std::optional<Bytes> page_if_here(const LocatedChunk& page) const;
+  using Skip = std::function<bool(const Manifest&, const Entry&, size_t level)>;
+  // `skip` is asked once for each picked file.
+  void each_batch(const Pick& pick, const Skip& skip, const std::function<void(std::vector<LocatedChunk>)>& visit);
+  void fetch_priority(const Pick& pick, Rank rank, Shelf* shelf);
   void fill_stand_ins();
 
   const Release& document_;

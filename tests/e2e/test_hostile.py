@@ -27,13 +27,13 @@ def refusals(world, *modes):
     """What each kind of install says; and nothing of the forgery has reached a real file."""
     said = []
     for mode in modes or ("--plain", "--all"):
-        folder = world.game / mode.strip("-")
-        result = world.install(mode, folder=folder, ok=False)
+        folder = world.game / (mode.strip("-") or "boot")
+        result = world.install(*mode.split(), folder=folder, ok=False)
         assert result.returncode == 1 and snapshot(folder) == {}
         said.append(result.stderr)
     home = world.game.parent
     assert sorted(os.listdir(home)) == ["diary", "game"] and (home / "diary").read_text() == "mine"
-    assert set(os.listdir(world.game)) <= {"plain", "all"}
+    assert set(os.listdir(world.game)) <= {"plain", "all", "boot"}
     assert not any(path.is_file() and path.read_bytes() == b"forged" for path in home.rglob("*"))
     return said
 
@@ -173,7 +173,7 @@ BOMBS = {
 def test_a_bomb_is_refused_within_the_caps(world, forgery, bomb):
     forge, message = BOMBS[bomb]
     forge(forgery)
-    assert message in refusals(world, "--all" if forge is staged_again_and_again else "--plain")[0]
+    assert message in refusals(world, "" if forge is staged_again_and_again else "--plain")[0]
 
 
 def test_a_file_that_is_staged_over_and_over_is_listed_once(world, forgery):

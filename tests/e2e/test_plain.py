@@ -309,6 +309,36 @@ def test_an_interrupted_download_resumes(world):
     assert world.origin.take_bytes() < 3_300_000
 
 
+def test_an_interrupted_download_into_a_new_folder_resumes_for_another_release(world):
+    world.publish("1", {"data/a gone": b"1", "data/a turns": b"file", "data/deep/big": BIG})
+    world.origin.rate = 5_000_000
+    launcher = world.start("sprout", "install", world.origin.url, world.game, "--trust", f"{world.key}.pub", "--plain")
+    until(lambda: size_of(world.game / ".sprout/staging") > 2_000_000)
+    launcher.kill()
+    world.kill_daemons()
+    build = world.publish("2", {"data/a turns/inner": b"2", "data/deep/big": BIG})
+    world.origin.take_bytes()
+    world.install("--plain")
+    assert snapshot(world.game) == snapshot(build)
+    assert world.origin.take_bytes() < 3_300_000
+
+
+def test_a_new_folder_that_the_player_makes_meanwhile_keeps_their_files(world):
+    world.publish("1", {"game.sh": game(1), "data": b"one"}, PLAYABLE)
+    world.install("--plain")
+    playing = world.start("sprout", "play", world.game, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+    assert playing.stdout.readline() == b"1 one\n"
+    added = {"maps/both": b"new", "maps/deep/er": b"new", "maps/only": b"new"}
+    build = world.publish("2", {"game.sh": game(2), "data": b"two"} | added, PLAYABLE)
+    updating = world.start("sprout", "update", world.game, stderr=subprocess.PIPE)
+    assert any(b"The game is running" in line for line in updating.stderr)
+    write_tree(world.game, {"maps/both": b"mine", "maps/saved": b"mine"})
+    playing.communicate(b"\n")
+    assert updating.wait(30) == 0
+    write_tree(build, {"maps/both.yours": b"mine", "maps/saved": b"mine"})
+    assert snapshot(world.game) == snapshot(build)
+
+
 def test_a_switch_that_is_killed_at_any_step_finishes_offline_before_play(world, how):
     one = {"game.sh": game(1), "data": b"one", "big": BIG, "turns": b"file", "Case": b"c", "link": Link("data")}
     two = {"game.sh": game(2), "data": b"two", "big": BIG_CHANGED, "turns/x": b"x", "case": b"c", "link": Link("big")}
