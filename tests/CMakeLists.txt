@@ -45,6 +45,7 @@ if(NOT WIN32)
   add_dependencies(sdk_tests sprout_command sprout-ops)
 
   sprout_test_program(delay_line bench/delay_line.cpp Threads::Threads)
+  sprout_test_program(disk_limit bench/disk_limit.cpp sprout_core)
   sprout_test_program(first_read bench/first_read.cpp Sprout::sprout)
   sprout_test_program(measure bench/measure.cpp)
   sprout_test_program(stress stress/main.cpp Sprout::sprout Threads::Threads)

@@ -30,7 +30,7 @@ class Score:
 
 
 def prepare() -> None:
-    call("ninja", "-C", BIN.parent, "measure")
+    call("ninja", "-C", BIN.parent, "measure", "disk_limit")
 
 
 def synced(folder: Path) -> list[Word]:

@@ -2,20 +2,21 @@
 
 import json
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from bench import contest, inputs
 from bench.benchmarks.updates import equals
 from bench.contest import Entrant, Score, copy, remove, synced
-from bench.harness import BIN, Bench, Word, call, need, size_of, sprout_ops
+from bench.harness import BIN, TEST_BIN, Bench, Word, call, need, size_of, sprout_ops
 from bench.installs import is_complete
 from bench.servers import Server, nginx
 from bench.updating import Studio
 
 STORE, PLAIN = "Sprout", "Sprout, plain"
-SYNC_STEP = 4_000_000  # the most that a power cut may cost
+LIMIT = "only writing as many bytes"
+PLAYERS = BIN / "programs-linux"  # as an installer carries them
 
 
 def prepare() -> None:
@@ -50,6 +51,19 @@ class Jobs:
         if peer in scores:
             share = scores[own].wall / scores[peer].wall
             self.bench.figure(f"{self.name}: {own}, as a share of {peer}", share, "", at_most=round(1 / times, 2))
+            if own == STORE and LIMIT in scores and scores[LIMIT].wall > scores[peer].wall / times:
+                share = scores[own].wall / scores[LIMIT].wall
+                self.bench.figure(f"{self.name}: that lies past the disk's limit; over the limit", share, "", 1.2)
+
+    def disk_limit(self, size: Callable[[], int]) -> Entrant:
+        """`size` is asked just before each run."""
+        amount, file = self.home / "amount", self.home / "written"
+
+        def reset() -> None:
+            amount.write_text(str(size()))
+            remove(file)
+
+        return Entrant(LIMIT, [["xargs", "--arg-file", amount, TEST_BIN / "disk_limit", file]], reset)
 
     def compare_sizes(self, scores: dict[str, Score], peer: str, what: str, at_most: float) -> None:
         if peer in scores:
@@ -81,6 +95,7 @@ class Jobs:
             Entrant(STORE, [self.studio.command(self.old, "old")], lambda: remove(repo), lambda: size_of(repo)),
             self.longtail and Entrant("Longtail", upsync, lambda: remove(self.blocks), lambda: size_of(self.blocks)),
             None if self.bench.short else Entrant("casync", casync, lambda: remove(chunks), lambda: size_of(chunks)),
+            self.disk_limit(lambda: size_of(repo)),
             Entrant("only tar, zstd -3 and sync", [squeeze, synced(self.home)], lambda: remove(self.patch)),
         )
         remove(chunks, self.patch)
@@ -89,24 +104,22 @@ class Jobs:
             self.compare_sizes(scores, peer, "repo", 1.04)
 
     def install_command(self, server: Server, kind: str) -> list[Word]:
-        return [BIN / "sprout", "install", f"{server.url}repo", self.out, "--trust", self.home / "key.pub", kind]
+        return [PLAYERS / "sprout", "install", f"{server.url}repo", self.out, "--trust", self.home / "key.pub", kind]
 
     def install(self, server: Server) -> None:
         def fresh(name: str, *steps: list[Word]) -> Entrant:
             check = (lambda: is_complete(self.out)) if name == STORE else (lambda: equals(self.old, self.out))
             return Entrant(name, steps, lambda: remove(self.out, self.landing), check=check)
 
-        script = f'cat "$0"/packs/* | dd of="$1" bs={SYNC_STEP} iflag=fullblock oflag=dsync'
-        stepping: list[Word] = ["sh", "-c", script, self.studio.repo, self.out]
         fetched = [self.download(server, files_in(self.blocks)), self.downsync("old", self.landing / "longtail")]
         scores = self.hold(
             "full install",
             fresh(STORE, self.install_command(server, "--all")),
+            self.disk_limit(lambda: size_of(self.out)),
             fresh(PLAIN, self.install_command(server, "--plain")),
             self.longtail and fresh("Longtail", *fetched, synced(self.home)),
             self.longtail and fresh("Longtail, with no download", self.downsync("old", self.blocks), synced(self.home)),
             fresh("cp -r", ["cp", "-r", self.old, self.out], synced(self.home)),
-            Entrant("only the packs, in synced steps", [stepping], lambda: remove(self.out)),
         )
         self.lead(scores, "Longtail", 2)
         self.lead(scores, "Longtail", 1, PLAIN)
@@ -139,7 +152,7 @@ class Jobs:
             self.studio.change("promote", "new")
 
         check = (lambda: is_complete(self.out)) if name == STORE else (lambda: equals(self.new, self.out))
-        return Entrant(name, [[BIN / "sprout", "update", self.out, "--all"]], install_old, check=check)
+        return Entrant(name, [[PLAYERS / "sprout", "update", self.out, "--all"]], install_old, check=check)
 
     def update_with_peers(self, server: Server) -> list[Entrant]:
         if not (self.longtail and self.hdiffz):
