@@ -1,6 +1,7 @@
 #include "downloader/apply/staging.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/crypto/sha256.hpp"
 #include "core/files.hpp"
@@ -15,6 +16,7 @@ constexpr uint64_t kRunSize = 500'000;  // copied in one write
 // For the state, the index and the logs. A switch that ran out of room would leave neither release playable.
 constexpr uint64_t kRoomToSwitch = 200'000;
 constexpr size_t kWorthARequest = 12'000;  // smaller writes wait for a sync, which sends neighbours together
+constexpr size_t kSlotsToABucket = 4;
 constexpr uint32_t kOwnerEdits = 0600;
 
 uint64_t in_blocks(uint64_t size) { return (size + kBlockSize - 1) / kBlockSize * kBlockSize; }
@@ -103,6 +105,9 @@ void Staging::index_missing() {
     return std::tuple(a.hash_view(), a.file, a.end()) < std::tuple(b.hash_view(), b.file, b.end());
   });
   taken_ = std::vector<std::atomic<bool>>(missing_.size());
+  buckets_.assign(missing_.size() / kSlotsToABucket + 2, 0);
+  for (const Slot& slot : missing_) ++buckets_[bucket_of(slot.head) + 1];
+  std::partial_sum(buckets_.begin(), buckets_.end(), buckets_.begin());
 }
 
 void Staging::copy_local(const std::function<void(uint64_t, uint64_t)>& progress) {
@@ -159,9 +164,10 @@ void Staging::write(size_t file, uint64_t offset, ByteView bytes) const {
 
 size_t Staging::first_missing(const Hash& hash) const {
   const uint32_t head = head_of(hash);
-  const auto found = std::ranges::partition_point(missing_, [&](const Slot& slot) {
-    return slot.head != head ? slot.head < head : slot.hash_view() < hash.view();
-  });
+  const size_t bucket = bucket_of(head);
+  const auto found = std::partition_point(
+      missing_.begin() + buckets_[bucket], missing_.begin() + buckets_[bucket + 1],
+      [&](const Slot& slot) { return slot.head != head ? slot.head < head : slot.hash_view() < hash.view(); });
   const bool is_it = found != missing_.end() && found->head == head && found->hash_view() == hash.view();
   return is_it ? static_cast<size_t>(found - missing_.begin()) : missing_.size();
 }

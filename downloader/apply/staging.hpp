@@ -50,6 +50,7 @@ class Staging final : public Shelf {
   void resume(size_t file, uint64_t size, size_t first_slot, LocalChunks::Source source);
   void copy_run(std::span<const Slot> run, std::mutex& mutex);
   void index_missing();
+  size_t bucket_of(uint32_t head) const { return uint64_t{head} * (buckets_.size() - 1) >> 32; }
   size_t first_missing(const Hash& hash) const;
   void write(size_t file, uint64_t offset, ByteView bytes) const;
 
@@ -60,6 +61,7 @@ class Staging final : public Shelf {
   std::vector<Slot> to_copy_;             // in the files' order
   std::vector<Slot> missing_;             // by hash
   std::vector<std::atomic<bool>> taken_;  // for each of those
+  std::vector<uint32_t> buckets_;         // where each equal share of the heads starts in them
   uint64_t disk_ = 0;
   StagedSyncs syncs_;
 };
