@@ -109,8 +109,8 @@ class Publisher {
     }
     stop_if_strict();
     if (options_.effort == Effort::fast && options_.traces.empty()) bulk_ = find_bulk_files(build_, config_);
-    // Only with no earlier release is it known that the repo lacks them.
-    const bool packs_early = history_.releases().empty() && std::ranges::count(bulk_, true) > 0;
+    // Only with no earlier release is it known that the repo lacks them. A strict publish may yet be refused.
+    const bool packs_early = history_.releases().empty() && !options_.strict && std::ranges::count(bulk_, true) > 0;
     if (packs_early) establish_repo_id(repo_);
     cut_files(build_, table_, key_, packs_early ? bulk_ : std::vector<bool>(), packs_);
     choose_on_disk(build_, config_);

@@ -26,18 +26,21 @@ def real(pair: updates.Pair, bench: Bench) -> Pair:
     return old, new
 
 
-def edited(bench: Bench, old: Path) -> Pair:
-    """The new version has 1 KB overwritten in the largest file, and in one of every hundred."""
-    new = bench.folder() / "build"
-    call("cp", "-al", old, new)
-    files = sorted((path for path in new.rglob("*") if path.is_file() and not path.is_symlink()), key=os.path.getsize)
+def edit(build: Path, before: Callable[[Path], object] = lambda path: None) -> None:
+    """Overwrites 1 KB in the largest file, and in one of every hundred."""
+    files = sorted((path for path in build.rglob("*") if path.is_file() and not path.is_symlink()), key=os.path.getsize)
     chance = random.Random(1)
     for path in files[::-100]:
-        path.unlink()
-        call("cp", old / path.relative_to(new), path)
+        before(path)
         with path.open("r+b") as file:
             file.seek(chance.randrange(path.stat().st_size + 1))
             file.write(chance.randbytes(1000))
+
+
+def edited(bench: Bench, old: Path) -> Pair:
+    new = bench.folder() / "build"
+    call("cp", "-al", old, new)
+    edit(new, lambda path: call("cp", "--remove-destination", old / path.relative_to(new), path))
     return old, new
 
 

@@ -1,4 +1,4 @@
-"""Ten times the files, and ten times the bytes: the time and memory of publishing and installing."""
+"""Ten times the files, and ten times the bytes: the time and memory of publishing, installing and updating."""
 
 import contextlib
 import subprocess
@@ -40,11 +40,16 @@ def measure(bench: Bench, make: Make, amount: int) -> dict[str, tuple[float, int
     """Each copy goes once it has been used, so that the largest input needs room for two."""
     build, studio, game = make(amount, bench), Studio(bench, "--effort", "fast"), bench.folder() / "game"
     results = {"publish": watch(studio.command(build, "1"))}
+    inputs.edit(build)
+    results["next publish"] = watch(studio.command(build, "2"))
     remove(build)
     with nginx(studio.repo, bench.folder()) as server:
         install: list[Word] = [BIN / "sprout", "install", server.url, game, "--trust", studio.repo.parent / "key.pub"]
-        for name, kind in (("install", "--all"), ("plain install", "--plain")):
-            results[name] = watch([*install, kind], game)
+        for name, kind in (("store", "--all"), ("plain", "--plain")):
+            studio.change("promote", "1")
+            results[f"{name} install"] = watch([*install, kind], game)
+            studio.change("promote", "2")
+            results[f"{name} update"] = watch([BIN / "sprout", "update", game, "--all"], game)
             remove(game)
     remove(studio.repo)
     return results
@@ -58,4 +63,4 @@ def run(bench: Bench) -> None:
         for job, (seconds, memory) in large.items():
             bench.note(f"{job}: {amounts[0]:,} and {amounts[1]:,} {unit}", f"{small[job][0]:.1f} s, {seconds:.1f} s")
             bench.figure(f"{job}: growth", seconds / small[job][0], "times", at_most=12)
-            bench.figure(f"{job}: peak private memory", memory / 1e6, "MB", None if job == "publish" else 150)
+            bench.figure(f"{job}: peak private memory", memory / 1e6, "MB", None if "publish" in job else 150)
