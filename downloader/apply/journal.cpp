@@ -52,7 +52,10 @@ void Journal::add_with_folder(size_t index, size_t folder) {
 std::string Journal::staged(const Site& site, size_t index) const {
   const std::string_view path = files_.path(index);
   const std::string_view moved = step(index) == Step::with_folder ? path.substr(0, marks_[index].moved_size) : path;
-  return join(site.staging(), to_hex(sha256(moved).view().substr(0, 16))).append(path.substr(moved.size()));
+  // The files of a folder are asked for one after another.
+  thread_local std::pair<std::string, std::string> last;
+  if (last.first != moved) last = {std::string(moved), to_hex(sha256(moved).view().substr(0, 16))};
+  return fmt::format("{}/{}{}", site.staging(), last.second, path.substr(moved.size()));
 }
 
 void Journal::save(const std::string& path) const {
