@@ -1,6 +1,7 @@
 #include "downloader/serve/server.hpp"
 
 #include "core/log/log.hpp"
+#include "core/os/heap.hpp"
 #include "downloader/health/activity.hpp"
 #include "downloader/health/waits.hpp"
 #include "downloader/jobs/job.hpp"
@@ -237,6 +238,7 @@ void Server::start_job(uint64_t client, const Request& request) {
       if (!stop.stop_requested()) log_error("{}", error.what());
       send(Reply::failure(0, as_error(error)));
     }
+    os::trim_heap();  // each job's thread has its own, and a session may last for days
     inbox_.post([this, thread, client] {
       jobs_.erase(thread);
       if (client == kNoClient) checking_quota_ = false;

@@ -152,6 +152,7 @@ void Store::keep_up(uint64_t downloaded) {
   changed_.notify_all();
   if (!waits || (in_play_ && in_play_())) return;  // a game's read must not wait for the disk
   lock.lock();
+  // Not for the lock, which the next sync in the background may take first.
   changed_.wait(lock, [&] { return !syncing_ || !is_far_ahead(); });
   if (!is_far_ahead()) return;
   lock.unlock();

@@ -10,7 +10,7 @@
 namespace sprout::ops {
 namespace {
 
-constexpr uint64_t kUsualRatio = 2;
+constexpr uint64_t kUsualRatio = 2;  // by which a game's files compress, at best
 
 }  // namespace
 
@@ -23,9 +23,14 @@ std::vector<bool> find_bulk_files(const Build& build, const Config& config) {
     const Source& source = build.sources[i];
     if (entry.kind != os::FileKind::file || entry.priority < Priority::normal || may_be_on_disk(build, config, i))
       continue;
-    const bool is_rival = is_filled(entry, config);
-    if (source.info.size > kLargestChunk) is_rival ? rivals.push_back(i) : void(bulk[i] = true);
-    if (source.info.size <= kLargestChunk && is_rival && source.stand_in == nullptr) ahead += source.info.size;
+    const bool is_large = source.info.size > kLargestChunk;
+    if (!is_filled(entry, config)) {
+      bulk[i] = is_large;
+    } else if (is_large) {
+      rivals.push_back(i);
+    } else if (source.stand_in == nullptr) {
+      ahead += source.info.size;
+    }
   }
   std::ranges::stable_sort(rivals, {}, [&](size_t i) {
     return std::tuple(build.sources[i].stand_in != nullptr, build.entries[i].priority,
