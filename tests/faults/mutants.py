@@ -27,7 +27,8 @@ class Mutant:
 MUTANTS = [
     Mutant("the sync before a document's rename", "core/files.cpp", r"file\.sync\(\);", "", "update, plain"),
     Mutant("the sync after a document's rename", "core/files.cpp", r"os::sync_folder\(folder\);", "", "update, plain"),
-    Mutant("the sync of segments", "downloader/store/store.cpp", r"file->sync\(\);", ";", "install, store"),
+    # Not on an install, whose real files are synced with the whole disk.
+    Mutant("the sync of segments", "downloader/store/store.cpp", r"file->sync\(\);", ";", "compaction, store"),
     Mutant(
         "the sync of staged files",
         "downloader/apply/staging.cpp",
