@@ -2,10 +2,13 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <mutex>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/os/open_windows.hpp"
 #include "core/os/path_syntax.hpp"
+#include "core/parallel.hpp"
 #include "core/path.hpp"
 
 // After windows.h, which it needs.
@@ -207,13 +210,17 @@ void sync_folder(const std::string& path) {
 
 // Only an administrator may flush a whole volume.
 void sync_many(const std::string& /*folder*/, std::span<const std::string> paths) {
-  std::vector<std::string_view> folders;
-  for (const std::string& path : paths) {
-    if (const auto found = info(path); found && found->kind == FileKind::file) sync_path(path);
-    folders.push_back(parent_of(path));
-  }
-  std::ranges::sort(folders);
-  folders.erase(std::unique(folders.begin(), folders.end()), folders.end());
+  constexpr size_t kFlushesAtOnce = 8;  // each mostly waits for the disk
+  std::set<std::string_view> folders;
+  std::mutex mutex;
+  const auto flush = [&](size_t i) {
+    const std::optional<FileInfo> found = info(paths[i]);
+    if (found && found->kind == FileKind::file) sync_path(paths[i]);
+    const std::lock_guard lock(mutex);
+    if (found && found->kind == FileKind::folder) folders.insert(paths[i]);
+    folders.insert(parent_of(paths[i]));
+  };
+  parallel_for(paths.size(), flush, std::min(kFlushesAtOnce, 1 + paths.size() / 4));
   for (const std::string_view folder : folders) sync_folder(std::string(folder));
 }
 

@@ -92,12 +92,17 @@ class Switcher {
           entries.size(), [&](size_t i) { take_step(ground, entries[i]); }, kind == os::FileKind::file ? threads : 1);
     }
     give_folders_their_modes();
-    sync_paths(site_, journal_.size(), [&](size_t i) { return changes(i) ? journal_.files().path(i) : ""; });
+    sync_paths(site_, journal_.size(), [&](size_t i) { return is_unsynced(i) ? journal_.files().path(i) : ""; });
     return sound_;
   }
 
  private:
   bool changes(size_t index) const { return journal_.step(index) != Step::keep; }
+
+  // A file that came with its folder was synced when it was staged, and the folder's sync covers its name.
+  bool is_unsynced(size_t index) const {
+    return changes(index) && !(journal_.step(index) == Step::with_folder && journal_.kind(index) == os::FileKind::file);
+  }
 
   // Marked as done, as an old name may be a new file's too where names ignore case.
   void clear_the_way(const Leaving& leaving) {

@@ -8,12 +8,13 @@ from bench import bucket, contest, inputs
 from bench.benchmarks import windows
 from bench.benchmarks.updates import equals
 from bench.contest import Entrant, remove
-from bench.harness import BIN, ROOT, Bench, Word, call, need, running
+from bench.harness import BIN, ROOT, Bench, Word, call, need, running, size_of
 from bench.installs import is_complete
 from bench.servers import Server, nginx
 from bench.updating import Studio
 
 LINUX, WINE = "Linux", "Windows, under Wine"
+BOOT_BUDGET = 30_000_000  # a smaller game leaves little or nothing to download later
 # The window stays open, so it is ended once its install is complete.
 UNTIL_COMPLETE = '"$@" & until grep -q \'"complete": *true\' "$0"; do sleep 0.02; done; kill $!'
 
@@ -31,10 +32,19 @@ def program(system: str, name: str) -> list[Word]:
     return windows.wine(name) if system == WINE else [BIN / name]
 
 
+def without_case_twins(build: Path) -> Path:
+    """Windows refuses a plain install of a build that has them."""
+    seen: dict[str, Path] = {}
+    for path in sorted(filter(Path.is_file, build.rglob("*"))):
+        if seen.setdefault(str(path).casefold(), path) != path:
+            path.unlink()
+    return build
+
+
 class Jobs:
     def __init__(self, bench: Bench, name: str, s3: bucket.S3Server) -> None:
         self.bench, self.name, self.s3 = bench, name, s3
-        self.old, self.new = inputs.MAKERS[name](bench)
+        self.old, self.new = map(without_case_twins, inputs.MAKERS[name](bench))
         self.studio = Studio(bench, "--effort", "fast")
         self.home = self.studio.repo.parent
         self.out = self.home / "out"
@@ -122,7 +132,8 @@ def measure(jobs: Jobs, display: str) -> None:
     with nginx(jobs.studio.repo, jobs.bench.folder()) as server:
         for kind in ("--all", "--plain"):
             jobs.install(server, kind)
-        jobs.fill(server, display)
+        if size_of(jobs.studio.repo) > 2 * BOOT_BUDGET:
+            jobs.fill(server, display)
         jobs.studio.publish(jobs.new, "new")
         for kind in ("--all", "--plain"):
             jobs.update(server, kind)
