@@ -102,6 +102,7 @@ class Jobs:
             def reset() -> None:
                 remove(self.out)
                 call(*self.installing(LINUX, server))
+                call(BIN / "sprout", "config", self.out, "fill", "all")  # or the window would ask
 
             return Entrant(name, [step], reset, check=lambda: is_complete(self.out))
 
@@ -109,7 +110,7 @@ class Jobs:
         self.hold(
             "download the rest",
             after_boot_set("the command", [BIN / "sprout", "update", self.out, "--fill"]),
-            after_boot_set("the window", ["sh", "-c", UNTIL_COMPLETE, self.out / ".sprout/state.json", *window]),
+            after_boot_set("the window", ["timeout", "600", "sh", "-c", UNTIL_COMPLETE, self.out / ".sprout/state.json", *window]),
         )
 
     def update(self, server: Server, kind: str) -> None:
