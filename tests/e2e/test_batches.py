@@ -13,6 +13,8 @@ from test_tls import certificate
 TREE = {f"{number:03}": noise(6000, number) for number in range(400)}
 MISSING = 200 * 6000
 LOG = "log_format brief '$request_method $server_protocol $status $connection $body_bytes_sent $uri $http_range';"
+# On loopback all the ranges could arrive before the probe's answer does.
+PACE = "map $request_method $paced { GET 1; } limit_req_zone $paced zone=paced:1m rate=300r/s;"
 Request = namedtuple("Request", "method protocol status connection size path ranges")
 
 
@@ -22,7 +24,8 @@ class Server:
         if http2:
             self.options = ["--ca", certificate(world.root, "host", "IP:127.0.0.1")]
             directives += f'ssl_certificate "{world.root}/host.pem"; ssl_certificate_key "{world.root}/host.key";'
-        nginx = Nginx(world, "access_log brief.log brief;" + directives, http=LOG, listen="ssl http2" if http2 else "")
+        directives += "access_log brief.log brief; limit_req zone=paced burst=1000;"
+        nginx = Nginx(world, directives, http=LOG + PACE, listen="ssl http2" if http2 else "")
         self.log = nginx.log.with_name("brief.log")
         world.origin.url = nginx.url.replace("http", "https") if http2 else nginx.url
 
