@@ -18,14 +18,14 @@ uint64_t checksum_of(const RecordHeader& header, ByteView stored) {
 
 bool Record::is_intact() const { return header.checksum == checksum_of(header, stored); }
 
-Bytes encode_record(const ChunkRef& chunk, ByteView stored, const Location* origin) {
+void append_record(Bytes& out, const ChunkRef& chunk, ByteView stored, const Location* origin) {
   RecordHeader header{.stored_size = static_cast<uint32_t>(stored.size()), .size = chunk.size, .hash = chunk.hash};
   if (origin != nullptr) {
     header.pack = origin->pack;
     header.pack_offset = origin->offset;
   }
   header.checksum = checksum_of(header, stored);
-  return BinaryWriter().fixed(header).raw(stored).take();
+  out.append(reinterpret_cast<const char*>(&header), sizeof header).append(stored);
 }
 
 std::optional<Record> record_at(ByteView segment, size_t offset) {

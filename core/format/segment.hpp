@@ -43,7 +43,7 @@ struct Record {
 };
 
 // `origin` is where `stored` was downloaded from, if it is unchanged since.
-Bytes encode_record(const ChunkRef& chunk, ByteView stored, const Location* origin);
+void append_record(Bytes& out, const ChunkRef& chunk, ByteView stored, const Location* origin);
 // The record at this offset, if a whole one lies there. Its checksum is not yet checked.
 std::optional<Record> record_at(ByteView segment, size_t offset);
 // The offset of the first intact record at or after `offset`, passing over damage.

@@ -7,7 +7,7 @@ namespace sprout::downloader {
 void StagedSyncs::written(std::span<const size_t> entries, uint64_t downloaded) {
   std::unique_lock lock(mutex_);
   unsynced_.insert(entries.begin(), entries.end());
-  if ((unsynced_download_ += downloaded) < kSyncStep) return;
+  if ((unsynced_download_ += downloaded) < kStagedSyncStep) return;
   if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   due_.notify_one();
   synced_.wait(lock, [&] { return failure_ || unsynced_download_ < kMostUnsynced; });
@@ -21,7 +21,7 @@ void StagedSyncs::end() {
 
 void StagedSyncs::run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (!failure_ && due_.wait(lock, stop, [&] { return unsynced_download_ >= kSyncStep; }) &&
+  while (!failure_ && due_.wait(lock, stop, [&] { return unsynced_download_ >= kStagedSyncStep; }) &&
          !stop.stop_requested()) {
     const uint64_t covered = unsynced_download_;
     const std::set<size_t> entries = std::exchange(unsynced_, {});
@@ -46,6 +46,7 @@ void StagedSyncs::sync(const std::set<size_t>& entries) {
     paths.push_back(journal_.staged(site_, each));
     all_named &= named_[each];
     named_[each] = true;
+    durable_[each] = journal_.kind(each) == os::FileKind::file;  // first, so that a change meanwhile takes it back
   }
   if (all_named && paths.size() == 1) return os::File(paths.front(), os::Open::edit).sync();
   os::sync_many(site_.staging(), paths);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <set>
 #include <thread>
@@ -11,12 +12,18 @@ namespace sprout::downloader {
 // Makes staged downloads durable as they come, so that a power cut costs little of them. Thread-safe.
 class StagedSyncs {
  public:
-  StagedSyncs(const Site& site, const Journal& journal) : site_(site), journal_(journal), named_(journal.size()) {}
+  StagedSyncs(const Site& site, const Journal& journal)
+      : site_(site), journal_(journal), named_(journal.size()), durable_(journal.size()) {}
 
-  // Notes that these entries were made or written to. Waits if the disk is too far behind, and throws if it has failed.
+  // Call it after each change to a staged file.
+  void changed(size_t entry) { durable_[entry] = false; }
+  // Has these entries synced soon, for what they cost to download. Waits if the disk is too far behind, and throws if
+  // it has failed.
   void written(std::span<const size_t> entries, uint64_t downloaded);
   // Waits for the sync that is under way, and throws if any has failed. What is left is the caller's to sync.
   void end();
+  // After end(): whether a file has been synced since its last change.
+  bool is_durable(size_t entry) const { return durable_[entry]; }
 
  private:
   void run(const std::stop_token& stop);
@@ -25,6 +32,7 @@ class StagedSyncs {
   const Site& site_;
   const Journal& journal_;
   std::vector<bool> named_;  // durably, for each entry
+  std::vector<std::atomic<bool>> durable_;
   std::mutex mutex_;
   std::condition_variable_any due_;
   std::condition_variable synced_;

@@ -26,7 +26,8 @@ void KeptBytes::add(const PackId& pack, uint64_t offset, ByteView bytes) {
     sizes_[segment] = 0;
   }
   const Location origin{pack, static_cast<uint32_t>(offset), static_cast<uint32_t>(bytes.size())};
-  const Bytes record = encode_record({.size = origin.wire_size}, bytes, &origin);
+  Bytes record;
+  append_record(record, {.size = origin.wire_size}, bytes, &origin);
   newest_->write_at(sizes_.rbegin()->second, record);
   sizes_.rbegin()->second += record.size();
 }

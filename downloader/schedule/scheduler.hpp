@@ -6,6 +6,7 @@
 
 #include "core/net/batching.hpp"
 #include "downloader/schedule/gauge.hpp"
+#include "downloader/schedule/piece_order.hpp"
 #include "ipc/messages.hpp"
 
 // Decides what is downloaded when. Pure logic: no I/O, no threads, and the caller gives the time.
@@ -99,7 +100,7 @@ class Scheduler {
     std::optional<Clock::time_point> asked;  // until its first byte
     bool alone = false;                      // nothing else was running then
   };
-  using Pieces = std::map<Location, Piece>;
+  using Pieces = std::map<Location, Piece, PieceOrder>;
   using Order = std::tuple<Rank, int64_t, WantId>;
 
   void forget(WantId id);

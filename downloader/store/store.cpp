@@ -89,6 +89,7 @@ Place Store::append(ByteView records) {
   segment_file_->write_at(segment_size_, records);
   const Place place{segment_, static_cast<uint32_t>(segment_size_)};
   pending_.lengths[segment_] = segment_size_ += records.size();
+  unsynced_size_ += records.size();
   if (unsynced_.empty() || unsynced_.back() != segment_file_) unsynced_.push_back(segment_file_);
   return place;
 }
@@ -102,11 +103,10 @@ void Store::grow_table() {
 }
 
 void Store::add(std::span<const CheckedChunk* const> chunks, ByteView records) {
-  Lock lock(mutex_);
+  const Lock lock(mutex_);
   if (sync_failure_) throw Error(*sync_failure_);
   begin_change();
   Place place = append(records);
-  const bool eager = ends_a_stretch(place.offset, records.size());
   for (const CheckedChunk* each : chunks) {
     if (!check_locked(each->chunk.hash)) {  // or another thread was first
       if (parts_.table.is_full()) grow_table();
@@ -115,9 +115,6 @@ void Store::add(std::span<const CheckedChunk* const> chunks, ByteView records) {
     }
     place.offset += static_cast<uint32_t>(sizeof(RecordHeader) + each->stored.size());
   }
-  const std::shared_ptr<os::File> file = segment_file_;
-  lock.unlock();
-  if (eager && !(in_play_ && in_play_())) file->start_sync();
 }
 
 uint64_t Store::put(std::span<const CheckedChunk> chunks, uint64_t downloaded) {
@@ -130,7 +127,7 @@ uint64_t Store::put(std::span<const CheckedChunk> chunks, uint64_t downloaded) {
     if (check(each.chunk.hash) || !seen.insert(each.chunk.hash).second) continue;
     size += each.chunk.size;
     fresh.push_back(&each);
-    records += encode_record(each.chunk, each.stored, each.origin ? &*each.origin : nullptr);
+    append_record(records, each.chunk, each.stored, each.origin ? &*each.origin : nullptr);
     if (records.size() < kWriteSize) continue;
     add(std::exchange(fresh, {}), records);
     records.clear();
@@ -140,7 +137,9 @@ uint64_t Store::put(std::span<const CheckedChunk> chunks, uint64_t downloaded) {
   return size;
 }
 
-bool Store::is_sync_due() const { return unsynced_download_ >= kSyncStep || unsynced_.size() >= kSegmentsToASync; }
+bool Store::is_sync_due() const {
+  return std::max(unsynced_download_, unsynced_size_) >= kSyncStep || unsynced_.size() >= kSegmentsToASync;
+}
 
 void Store::keep_up(uint64_t downloaded) {
   Lock lock(mutex_);
@@ -158,22 +157,25 @@ void Store::keep_up(uint64_t downloaded) {
   lock.unlock();
   const Lock syncing(sync_mutex_);
   lock.lock();
-  if (is_far_ahead()) sync(lock);
+  if (is_far_ahead()) sync(lock, Extent::segments);
 }
 
 void Store::sync() {
   const Lock syncing(sync_mutex_);
   Lock lock(mutex_);
-  sync(lock);
+  sync(lock, Extent::all);
 }
 
 // Called with both locks.
-void Store::sync(Lock& lock) {
+void Store::sync(Lock& lock, Extent extent) {
   if (sync_failure_) throw Error(*sync_failure_);
   const uint64_t downloaded = unsynced_download_;
-  const Index::Change change = std::exchange(pending_, {});
+  // Records prove themselves, so the index may lag by a segment. The next start would read that much again.
+  const bool indexes = extent == Extent::all || pending_.lengths.size() > 1;
+  const Index::Change change = indexes ? std::exchange(pending_, {}) : Index::Change();
   const auto files = std::exchange(unsynced_, {});
   const bool folder_changed = std::exchange(folder_changed_, false);
+  unsynced_size_ = 0;
   syncing_ = true;
   const std::shared_ptr<void> at_end(nullptr, [&](void*) {
     if (!lock) lock.lock();
@@ -190,6 +192,10 @@ void Store::sync(Lock& lock) {
     }
     for (const auto& file : files) file->sync();
     if (folder_changed) os::sync_folder(folder_);
+    lock.lock();
+    unsynced_download_ -= downloaded;
+    lock.unlock();
+    changed_.notify_all();
     if (!change.empty()) parts_.index.apply(change);
   } catch (const Error& error) {
     // A second sync may claim success for bytes that the first one lost. The next start checks the segments' tails.
@@ -197,8 +203,6 @@ void Store::sync(Lock& lock) {
     sync_failure_ = error;
     throw;
   }
-  lock.lock();
-  unsynced_download_ -= downloaded;
 }
 
 bool Store::has_failed() {
@@ -209,14 +213,15 @@ bool Store::has_failed() {
 void Store::sync_in_background(const std::stop_token& stop) {
   Lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return !pending_.empty(); })) {
-    changed_.wait_for(lock, stop, kSyncDelay, [&] { return is_sync_due(); });
+    const bool busy = changed_.wait_for(lock, stop, kSyncDelay, [&] { return is_sync_due(); });
     lock.unlock();
+    const Lock syncing(sync_mutex_);
+    lock.lock();
     try {
-      sync();
+      sync(lock, busy ? Extent::segments : Extent::all);
     } catch (const Error& error) {
       return log_error("{}", error.what());
     }
-    lock.lock();
     if (stop.stop_requested()) return;
   }
 }

@@ -58,13 +58,14 @@ class Store {
 
  private:
   using Lock = std::unique_lock<std::mutex>;
+  enum class Extent { segments, all };
 
   bool check_locked(const Hash& hash);
   Place append(ByteView records);
   void add(std::span<const CheckedChunk* const> chunks, ByteView records);
   bool is_sync_due() const;
   void keep_up(uint64_t downloaded);
-  void sync(Lock& lock);
+  void sync(Lock& lock, Extent extent);
   void open_segment();
   void close_segment();
   void erase(uint64_t head, Place place);
@@ -82,6 +83,7 @@ class Store {
   std::shared_ptr<os::File> segment_file_;
   std::vector<std::shared_ptr<os::File>> unsynced_;
   uint64_t unsynced_download_ = 0;  // in bytes, until their sync has ended
+  uint64_t unsynced_size_ = 0;      // on the disk, until their sync has begun
   Index::Change pending_;
   bool folder_changed_ = false;
   bool syncing_ = false;

@@ -7,14 +7,9 @@ namespace sprout::downloader {
 // A download waits for the disk once this much of it is written and unsynced. With what is on its way there, a power
 // cut costs under 4 MB however fast the line is.
 inline constexpr uint64_t kMostUnsynced = 2'700'000;
-// A sync starts on another thread at this much, so that the disk works while the rest is checked and written.
-inline constexpr uint64_t kSyncStep = 1'300'000;
-
-// Whether the disk should start on a file after this write, which leaves less for the sync. Small requests cost it
-// more.
-inline bool ends_a_stretch(uint64_t offset, uint64_t size) {
-  constexpr uint64_t kStretch = 1 << 20;
-  return offset / kStretch != (offset + size) / kStretch;
-}
+// A sync starts on another thread at this much, so that the disk works while the rest is checked and written. On a fast
+// line the store's follow each other without a pause. One of staged files costs more, as it takes the whole volume.
+inline constexpr uint64_t kSyncStep = 500'000;
+inline constexpr uint64_t kStagedSyncStep = 1'300'000;
 
 }  // namespace sprout::downloader

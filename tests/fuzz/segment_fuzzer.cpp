@@ -11,8 +11,11 @@ namespace {
 std::vector<Bytes> segment_seeds() {
   const Bytes text = prose(600, 1);
   const Location origin{pack_id("pack"), 40, 200};
-  return {joined({encode_record({sha256("tiny"), 4}, "tiny", nullptr), "torn",
-                  encode_record({sha256(text), 600}, encode_chunk(text, 3), &origin)})};
+  Bytes first;
+  append_record(first, {sha256("tiny"), 4}, "tiny", nullptr);
+  Bytes second;
+  append_record(second, {sha256(text), 600}, encode_chunk(text, 3), &origin);
+  return {joined({first, "torn", second})};
 }
 
 // Each part that starts with a record gets the right checksum.
@@ -22,7 +25,7 @@ Bytes segment_of(std::span<const ByteView> parts) {
     const std::optional<Record> record = record_at(part, 0);
     if (record) {
       const Location origin{record->header.pack, record->header.pack_offset};
-      segment += encode_record({record->header.hash, record->header.size}, record->stored, &origin);
+      append_record(segment, {record->header.hash, record->header.size}, record->stored, &origin);
     }
     segment += part.substr(record ? record->length() : 0);
   }
