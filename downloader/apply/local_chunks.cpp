@@ -1,8 +1,9 @@
 #include "downloader/apply/local_chunks.hpp"
 
 #include <algorithm>
+#include <numeric>
 
-#include "core/crypto/sha256.hpp"
+#include "core/crypto/sha256_each.hpp"
 #include "core/log/log.hpp"
 #include "core/os/file.hpp"
 
@@ -44,23 +45,44 @@ void LocalChunks::sort() { std::ranges::sort(spots_, {}, &Spot::hash); }
 
 bool LocalChunks::has(ShortHash hash) const { return std::ranges::binary_search(spots_, hash, {}, &Spot::hash); }
 
-std::optional<Bytes> LocalChunks::read(ShortHash hash) const { return read(hash, {}); }
-
-std::optional<Bytes> LocalChunks::read(const Hash& hash) const { return read(short_hash(hash), hash.view()); }
-
-std::optional<Bytes> LocalChunks::read(ShortHash hash, ByteView prefix) const {
-  auto spot = std::ranges::lower_bound(spots_, hash, {}, &Spot::hash);
-  for (int tried = 0; tried < kCopiesTried && spot != spots_.end() && spot->hash == hash; ++tried, ++spot) {
+// Unchecked, and empty where there is no such copy.
+std::vector<Bytes> LocalChunks::read_copies(std::span<const ShortHash> hashes, ptrdiff_t copy) const {
+  std::vector<Bytes> copies(hashes.size());
+  std::optional<os::File> file;
+  const Spot* opened = nullptr;
+  for (size_t i = 0; i < hashes.size(); ++i) {
+    const auto first = std::ranges::lower_bound(spots_, hashes[i], {}, &Spot::hash);
+    if (spots_.end() - first <= copy || first[copy].hash != hashes[i]) continue;
+    const Spot& spot = first[copy];
     try {
-      Bytes bytes(spot->size, '\0');
-      os::File(sources_[spot->source](spot->file), os::Open::read).read_at(spot->offset, bytes);
-      const Hash found = sha256(bytes);
-      if (short_hash(found) == hash && found.view().starts_with(prefix)) return bytes;
+      if (opened == nullptr || opened->source != spot.source || opened->file != spot.file) {
+        file = os::File(sources_[spot.source](spot.file), os::Open::read);
+        opened = &spot;
+      }
+      copies[i].resize(spot.size);
+      file.value().read_at(spot.offset, copies[i]);
     } catch (const Error& error) {
       log_error("{}", error.what());
     }
   }
-  return std::nullopt;
+  return copies;
+}
+
+std::vector<HashedBytes> LocalChunks::read(std::span<const ShortHash> hashes) const {
+  std::vector<HashedBytes> result(hashes.size());
+  std::vector<size_t> lacking(hashes.size());
+  std::iota(lacking.begin(), lacking.end(), 0);
+  for (int copy = 0; copy < kCopiesTried && !lacking.empty(); ++copy) {
+    std::vector<ShortHash> wanted(lacking.size());
+    std::ranges::transform(lacking, wanted.begin(), [&](size_t i) { return hashes[i]; });
+    std::vector<Bytes> copies = read_copies(wanted, copy);
+    const std::vector<Hash> found = sha256_each(std::vector<ByteView>(copies.begin(), copies.end()));
+    for (size_t k = 0; k < lacking.size(); ++k) {
+      if (short_hash(found[k]) == wanted[k]) result[lacking[k]] = {found[k], std::move(copies[k])};
+    }
+    std::erase_if(lacking, [&](size_t i) { return !result[i].bytes.empty(); });
+  }
+  return result;
 }
 
 }  // namespace sprout::downloader

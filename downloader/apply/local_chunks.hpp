@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "downloader/apply/site.hpp"
+#include "downloader/plan/shelf.hpp"
 
 namespace sprout::downloader {
 
@@ -24,8 +25,8 @@ class LocalChunks {
   void sort();
 
   bool has(ShortHash hash) const;
-  std::optional<Bytes> read(ShortHash hash) const;
-  std::optional<Bytes> read(const Hash& hash) const;
+  // One is empty if no copy of it is intact. Several at once are read and hashed faster.
+  std::vector<HashedBytes> read(std::span<const ShortHash> hashes) const;
 
  private:
   struct Spot {
@@ -36,7 +37,7 @@ class LocalChunks {
     uint32_t source : 8;
   };
 
-  std::optional<Bytes> read(ShortHash hash, ByteView prefix) const;
+  std::vector<Bytes> read_copies(std::span<const ShortHash> hashes, ptrdiff_t copy) const;
 
   std::vector<std::function<std::string(size_t)>> sources_;
   std::deque<Spot> spots_;  // which grows without a second copy

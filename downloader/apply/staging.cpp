@@ -16,6 +16,7 @@ constexpr uint64_t kRunSize = 500'000;  // copied in one write
 // For the state, the index and the logs. A switch that ran out of room would leave neither release playable.
 constexpr uint64_t kRoomToSwitch = 200'000;
 constexpr size_t kWorthARequest = 12'000;  // smaller writes wait for a sync, which sends neighbours together
+constexpr uint64_t kLargestWaiting = 2'000'000;
 constexpr size_t kSlotsToABucket = 4;
 constexpr uint32_t kOwnerEdits = 0600;
 
@@ -110,56 +111,101 @@ void Staging::index_missing() {
   std::partial_sum(buckets_.begin(), buckets_.end(), buckets_.begin());
 }
 
+std::vector<std::span<const Staging::Slot>> Staging::runs_of(std::span<const Slot> slots) {
+  std::vector<std::span<const Slot>> runs;
+  for (size_t first = 0, i = 0; i < slots.size(); ++i) {
+    const bool goes_on = i + 1 < slots.size() && slots[i + 1].follows(slots[i]);
+    if (goes_on && slots[i].end() - slots[first].offset < kRunSize) continue;
+    runs.push_back(slots.subspan(first, i + 1 - first));
+    first = i + 1;
+  }
+  return runs;
+}
+
+void Staging::choose_waiting() {
+  for (const Slot& slot : missing_) {
+    const std::span<const Slot> copies = std::ranges::equal_range(to_copy_, slot.file, {}, &Slot::file);
+    if (copies.empty() || copies.back().end() > kLargestWaiting) continue;
+    Waiting& waiting = waiting_[slot.file];
+    waiting.copies = copies;
+    ++waiting.downloads;
+  }
+}
+
 void Staging::copy_local(const std::function<void(uint64_t, uint64_t)>& progress) {
   for (size_t i = 0; i < wanted_.size(); ++i) {
     if (wanted_.kind(i) != os::FileKind::folder || !is_staged(wanted_, i)) continue;
     os::make_folder(wanted_.staged(site_, i));
     syncs_.written({&i, 1}, 0);
   }
-  std::vector<std::span<const Slot>> runs;
-  uint64_t total = 0;
-  for (size_t first = 0, i = 0; i < to_copy_.size(); ++i) {
-    const Slot& slot = to_copy_[i];
-    total += slot.size;
-    const bool goes_on = i + 1 < to_copy_.size() && to_copy_[i + 1].follows(slot);
-    if (goes_on && slot.end() - to_copy_[first].offset < kRunSize) continue;
-    runs.push_back(std::span(to_copy_).subspan(first, i + 1 - first));
-    first = i + 1;
-  }
-  std::mutex mutex;
+  choose_waiting();
+  std::vector<std::span<const Slot>> runs = runs_of(to_copy_);
+  std::erase_if(runs, [&](std::span<const Slot> run) { return waiting_.contains(run.front().file); });
+  const auto size_of = [](std::span<const Slot> run) { return run.back().end() - run.front().offset; };
+  const uint64_t total = std::transform_reduce(runs.begin(), runs.end(), uint64_t{0}, std::plus(), size_of);
   std::atomic<uint64_t> done = 0;
-  const size_t missing = missing_.size();
   each_entry(runs.size(), [&](size_t i) {
-    copy_run(runs[i], mutex);
-    progress(done += runs[i].back().end() - runs[i].front().offset, total);
+    copy_run(runs[i]);
+    progress(done += size_of(runs[i]), total);
   });
-  to_copy_ = std::vector<Slot>();
-  if (missing_.size() > missing) index_missing();
 }
 
-void Staging::copy_run(std::span<const Slot> run, std::mutex& mutex) {
+void Staging::copy_run(std::span<const Slot> run) {
   thread_local Bytes bytes(kRunSize + kMaxChunkSize, '\0');
-  size_t size = 0;
+  const auto room_for = [&](const Slot& slot) {
+    return std::span(bytes).subspan(static_cast<size_t>(slot.offset - run.front().offset), slot.size);
+  };
+  std::vector<Slot> in_files;
+  std::vector<ShortHash> hashes;
   for (const Slot& slot : run) {
-    const ChunkRef chunk = slot.chunk();
-    const std::span<char> out = std::span(bytes).subspan(size, chunk.size);
-    size += out.size();
-    if (store_.read(chunk, 0, out)) continue;
-    if (const std::optional<Bytes> found = local_.read(chunk.hash); found && found->size() == out.size()) {
-      found->copy(out.data(), out.size());
+    if (store_.read(slot.chunk(), 0, room_for(slot))) continue;
+    in_files.push_back(slot);
+    hashes.push_back(short_hash(slot.chunk().hash));
+  }
+  const std::vector<HashedBytes> found = local_.read(hashes);
+  for (size_t i = 0; i < found.size(); ++i) {
+    const ChunkRef chunk = in_files[i].chunk();
+    if (found[i].hash == chunk.hash && found[i].bytes.size() == chunk.size) {
+      found[i].bytes.copy(room_for(in_files[i]).data(), chunk.size);
     } else {
-      const std::lock_guard lock(mutex);
-      missing_.push_back(slot);
+      const std::lock_guard lock(failing_);
+      failed_copies_.push_back(in_files[i]);
     }
   }
-  write(run.front().file, run.front().offset, ByteView(bytes).substr(0, size));
+  write(run.front().file, run.front().offset,
+        {bytes.data(), static_cast<size_t>(run.back().end() - run.front().offset)});
 }
 
-void Staging::write(size_t file, uint64_t offset, ByteView bytes) const {
-  const os::File out(wanted_.staged(site_, file), os::Open::edit_or_create,
-                     wanted_.files().head(file).mode | kOwnerEdits);
+bool Staging::admit_failed_copies() {
+  if (failed_copies_.empty()) return false;
+  for (size_t i = 0; i < missing_.size(); ++i) {
+    if (!taken_[i]) failed_copies_.push_back(missing_[i]);
+  }
+  missing_ = std::exchange(failed_copies_, {});
+  index_missing();
+  return true;
+}
+
+os::File Staging::open(size_t file) const {
+  return {wanted_.staged(site_, file), os::Open::edit_or_create, wanted_.files().head(file).mode | kOwnerEdits};
+}
+
+void Staging::write(size_t file, uint64_t offset, ByteView bytes) {
+  const os::File out = open(file);
   out.write_at(offset, bytes);
-  if (bytes.size() >= kWorthARequest) out.start_sync();
+  syncs_.changed(file);
+  if (bytes.size() >= kWorthARequest && !waiting_.contains(file)) out.start_sync();
+}
+
+void Staging::write_download(std::span<const size_t> run, ByteView bytes) {
+  const Slot& first = missing_[run.front()];
+  write(first.file, first.offset, bytes);
+  const auto fresh =
+      static_cast<size_t>(std::ranges::count_if(run, [&](size_t i) { return !taken_[i].exchange(true); }));
+  const auto waiting = waiting_.find(first.file);
+  if (fresh == 0 || waiting == waiting_.end() || waiting->second.downloads.fetch_sub(fresh) != fresh) return;
+  for (const std::span<const Slot> copies : runs_of(waiting->second.copies)) copy_run(copies);
+  open(first.file).start_sync();
 }
 
 size_t Staging::first_missing(const Hash& hash) const {
@@ -178,7 +224,7 @@ bool Staging::lacks(const Hash& hash) const {
 }
 
 bool Staging::lacks_any() const {
-  return std::ranges::any_of(taken_, [](const std::atomic<bool>& taken) { return !taken; });
+  return !failed_copies_.empty() || std::ranges::any_of(taken_, [](const std::atomic<bool>& taken) { return !taken; });
 }
 
 void Staging::take(std::span<const CheckedChunk> chunks, uint64_t downloaded) {
@@ -186,8 +232,7 @@ void Staging::take(std::span<const CheckedChunk> chunks, uint64_t downloaded) {
   thread_local Bytes bytes;
   bytes.clear();
   const auto write_run = [&] {
-    if (!run.empty()) write(missing_[run.front()].file, missing_[run.front()].offset, bytes);
-    for (const size_t slot : std::exchange(run, {})) taken_[slot] = true;
+    if (!run.empty()) write_download(std::exchange(run, {}), bytes);
     bytes.clear();
   };
   std::vector<size_t> files;
@@ -207,17 +252,27 @@ void Staging::take(std::span<const CheckedChunk> chunks, uint64_t downloaded) {
   syncs_.written(files, downloaded);
 }
 
+void Staging::finish_file(size_t file) {
+  const PlacedEntry entry = wanted_[file];
+  if (entry.step == Step::patch ? entry.patched.empty() : entry.chunks.size == 0) write(file, 0, {});
+  if (entry.step == Step::patch) return;
+  const std::string path = wanted_.staged(site_, file);
+  const std::optional<os::FileInfo> info = os::info(path);
+  if (info && info->mode == entry.mode) return wanted_.set_stamp(file, Stamp::of(*info));
+  wanted_.set_stamp(file, give_mode(path, entry.mode));
+  syncs_.changed(file);
+}
+
 void Staging::seal() {
   syncs_.end();
   if (lacks_any()) fail(Fault::corrupt, "the release's index lacks some of its files; tell the game's publisher");
   each_entry(wanted_.size(), [&](size_t i) {
-    if (wanted_.kind(i) != os::FileKind::file || !is_staged(wanted_, i)) return;
-    const PlacedEntry entry = wanted_[i];
-    if (entry.step == Step::patch ? entry.patched.empty() : entry.chunks.size == 0) write(i, 0, {});
-    if (entry.step != Step::patch) wanted_.set_stamp(i, give_mode(wanted_.staged(site_, i), entry.mode));
+    if (wanted_.kind(i) == os::FileKind::file && is_staged(wanted_, i)) finish_file(i);
   });
   check_names_differ(site_, wanted_);
-  const auto staged = [&](size_t i) { return is_staged(wanted_, i) ? wanted_.staged(site_, i) : ""; };
+  const auto staged = [&](size_t i) {
+    return is_staged(wanted_, i) && !syncs_.is_durable(i) ? wanted_.staged(site_, i) : "";
+  };
   sync_each(site_.staging(), wanted_.size(), staged);
   os::sync_folder(site_.staging());
 }

@@ -10,6 +10,9 @@ constexpr size_t kBatchSize = 200'000;
 // A connection that brought this much before it was cut, or before it stalled, is not counted as a failure.
 constexpr uint64_t kProgressBeforeCut = 1000;
 constexpr uint64_t kProgressBeforeStall = 16'000;
+// Nobody watches a command's long download, so it outlasts a change of Wi-Fi or the restart of a server.
+constexpr uint64_t kLongDownload = 4'000'000;
+constexpr std::chrono::seconds kLongestOutage{30};
 
 }  // namespace
 
@@ -103,29 +106,38 @@ void Downloads::on_bytes(TransferId id, ByteView bytes) {
   running.received += bytes.size();
   std::vector<Landed> landed;
   running.assembler.feed(bytes, [&](const Location& at, Bytes piece) { landed.push_back({at, std::move(piece)}); });
-  bool awaited = false;
   {
     const std::lock_guard lock(mutex_);
     const Clock::time_point now = Clock::now();
     figures_.downloaded += bytes.size();
     figures_.offline = false;
+    last_received_ = now;
     scheduler_.received(id, bytes.size(), now);
     for (Landed& piece : landed) {
       piece.wants = scheduler_.landed(piece.location, now);
-      awaited |= std::ranges::any_of(piece.wants, [&](WantId want) {
-        return open_.contains(want) && open_.at(want)->want.rank.urgency < Urgency::predicted;
-      });
+      classify(piece);
     }
   }
   Batch first;
   const bool goes_first = running.urgent && running.received < kMaxChunkSize;
   Batch& batch = goes_first ? first : batch_;
-  batch.awaited |= awaited;
   for (Landed& piece : landed) {
+    const bool goes_now = piece.slow && !goes_first;
+    batch.awaited |= piece.awaited;
     batch.size += piece.bytes.size();
     batch.pieces.push_back(std::move(piece));
+    if (goes_now) hand_over(std::exchange(batch, {}), false);
   }
   if (goes_first || batch.size >= kBatchSize) hand_over(std::exchange(batch, {}), goes_first);
+}
+
+void Downloads::classify(Landed& piece) const {
+  for (const WantId id : piece.wants) {
+    const auto open = open_.find(id);
+    if (open == open_.end()) continue;
+    piece.awaited |= open->second->want.rank.urgency < Urgency::predicted;
+    piece.slow |= open->second->want.slow.contains(piece.location);
+  }
 }
 
 void Downloads::hand_over(Batch batch, bool goes_first) {
@@ -164,9 +176,7 @@ void Downloads::on_end(TransferId id, const net::Outcome& outcome) {
     // Transfers that were under way together fail together, and count once, unless one asks for a longer rest.
     const bool is_news = started >= backoff_.resume() ||
                          (outcome.retry_after > Clock::duration() && started + outcome.retry_after > backoff_.resume());
-    if (is_news && !backoff_.failed(started, Clock::now(), outcome.retry_after)) {
-      for (const auto& [want, open] : open_) failed.push_back(want);
-    }
+    if (is_news && !backoff_.failed(started, Clock::now(), outcome.retry_after)) failed = given_up();
     scheduler_.pause_until(backoff_.resume());
   }
   lock.unlock();
@@ -176,6 +186,15 @@ void Downloads::on_end(TransferId id, const net::Outcome& outcome) {
                     fmt::format("{}{}", outcome.error->what(),
                                 gone ? "; this release may have been removed, so run 'sprout update'" : ""));
   for (const WantId want : failed) finish(want, &error);
+}
+
+std::vector<WantId> Downloads::given_up() const {
+  const bool may_pass = figures_.downloaded >= kLongDownload && Clock::now() - last_received_ < kLongestOutage;
+  std::vector<WantId> wants;
+  for (const auto& [id, open] : open_) {
+    if (!may_pass || open->want.rank.urgency != Urgency::predicted) wants.push_back(id);
+  }
+  return wants;
 }
 
 void Downloads::deliver(std::span<const Arrival> pieces, WantId id) {

@@ -26,6 +26,7 @@ class Downloads {
     std::function<void(std::span<const Arrival>)> receive;
     // Called once, unless the want is cancelled first: with null after every piece was received.
     std::function<void(const Error*)> done;
+    std::set<Location> slow;  // pieces that take long to receive, and so are spread over the threads
   };
   struct Figures {
     uint64_t queued = 0;
@@ -55,6 +56,8 @@ class Downloads {
     Location location;
     Bytes bytes;
     std::vector<WantId> wants;
+    bool awaited = false;
+    bool slow = false;
   };
   // Pieces that came without a pause between them are checked and written together, which costs far less.
   struct Batch {
@@ -74,8 +77,10 @@ class Downloads {
   void start(Transfer transfer);
   void stop_running(TransferId id);
   void on_bytes(TransferId id, ByteView bytes);
+  void classify(Landed& piece) const;
   void hand_over(Batch batch, bool goes_first);
   void on_end(TransferId id, const net::Outcome& outcome);
+  std::vector<WantId> given_up() const;
   void deliver(std::span<const Arrival> pieces, WantId id);
   void finish(WantId id, const Error* error);
 
@@ -87,6 +92,7 @@ class Downloads {
   std::map<WantId, std::shared_ptr<Open>> open_;
   WantId last_want_ = 0;
   Figures figures_;
+  Clock::time_point last_received_;
   // The download thread's own.
   net::Backoff backoff_;
   std::map<TransferId, Running> running_;

@@ -180,12 +180,12 @@ class Fetcher::Task : public std::enable_shared_from_this<Task> {
                             [&](const Location& at) { return !plan_.contested.contains(at); });
     const std::shared_ptr<Task> self = shared_from_this();
     const uint64_t round = ++round_;
+    Downloads::Want want{order_.rank, std::move(pieces), damaged_rounds_ > 0,
+                         [self](std::span<const Downloads::Arrival> arrivals) { self->receive(arrivals); },
+                         [self, round](const Error* error) { self->next_round(error, Cause::want_ended, round); }};
+    for (const Delta* delta : sources.deltas) want.slow.insert(delta->location);
     // The last want ends after this one begins, so that transfers which both need go on.
-    const WantId last = std::exchange(
-        want_, fetcher_.downloads_.want(
-                   {order_.rank, std::move(pieces), damaged_rounds_ > 0,
-                    [self](std::span<const Downloads::Arrival> arrivals) { self->receive(arrivals); },
-                    [self, round](const Error* error) { self->next_round(error, Cause::want_ended, round); }}));
+    const WantId last = std::exchange(want_, fetcher_.downloads_.want(std::move(want)));
     if (std::exchange(downloading_, true)) fetcher_.downloads_.cancel(last);
     return true;
   }
@@ -310,7 +310,7 @@ class Fetcher::Task : public std::enable_shared_from_this<Task> {
   std::shared_mutex gate_;       // taken second; shared while using the fetcher, the shelf or the plan
   std::atomic<bool> cancelled_ = false;
   WantId want_ = 0;
-  std::map<Location, Piece> pieces_;
+  std::map<Location, Piece, PieceOrder> pieces_;
   uint64_t round_ = 0;
   bool downloading_ = false;
   std::atomic<bool> replanning_ = false;

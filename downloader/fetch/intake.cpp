@@ -4,17 +4,23 @@
 
 namespace sprout::downloader {
 
-// Empty if it is damaged.
-ByteView Intake::decode(const Downloaded& download) {
-  if (download.wire.size() == download.located.chunk.size) return download.wire;
-  Bytes& bytes = decoded_.emplace_back(download.located.chunk.size, '\0');
+// A damaged one comes out empty.
+std::vector<ByteView> Intake::decode(std::span<const Downloaded> downloads) {
+  size_t size = 0;
+  for (const auto& [located, wire] : downloads) size += wire.size() == located.chunk.size ? 0 : located.chunk.size;
+  char* next = decoded_.emplace_back(std::make_unique_for_overwrite<char[]>(size)).get();
   const auto dictionaries = order_.dictionaries ? *order_.dictionaries : std::span<const DecodingDictionary>();
-  return decode_chunk(download.wire, bytes, dictionaries) ? ByteView(bytes) : ByteView();
+  std::vector<ByteView> decoded(downloads.size());
+  std::ranges::transform(downloads, decoded.begin(), [&](const Downloaded& each) {
+    if (each.wire.size() == each.located.chunk.size) return each.wire;
+    const std::span<char> out(std::exchange(next, next + each.located.chunk.size), each.located.chunk.size);
+    return decode_chunk(each.wire, out, dictionaries) ? ByteView(out.data(), out.size()) : ByteView();
+  });
+  return decoded;
 }
 
 std::vector<Location> Intake::check_chunks(std::span<const Downloaded> downloads, bool wire_form) {
-  std::vector<ByteView> decoded(downloads.size());
-  std::ranges::transform(downloads, decoded.begin(), [&](const Downloaded& each) { return decode(each); });
+  const std::vector<ByteView> decoded = decode(downloads);
   const std::vector<Hash> hashes = sha256_each(decoded);
   std::vector<Location> damaged;
   for (size_t i = 0; i < downloads.size(); ++i) {
@@ -34,7 +40,7 @@ std::vector<Location> Intake::check_chunks(std::span<const Downloaded> downloads
 
 bool Intake::check_results(const Delta& delta, std::vector<Bytes> results) {
   std::vector<ByteView> bytes(std::min(results.size(), delta.targets.size()));
-  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = decoded_.emplace_back(std::move(results[i]));
+  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = rebuilt_.emplace_back(std::move(results[i]));
   const std::vector<Hash> hashes = sha256_each(bytes);
   const size_t before = checked_.size();
   for (size_t i = 0; i < bytes.size(); ++i) {
@@ -46,18 +52,32 @@ bool Intake::check_results(const Delta& delta, std::vector<Bytes> results) {
 }
 
 Bytes Intake::read_bases(const Delta& delta) const {
+  constexpr size_t kFromShelfAtOnce = 8;
   Bytes bases;
   bases.reserve(std::min(delta.bases.size() * kMaxWireSize, kMaxDeltaBytes));
-  for (const ShortHash hash : delta.bases) {
-    const size_t start = bases.size();
-    if (const auto found = store_.reader().find(hash)) {
-      bases.resize(start + found->record.header.size);
-      decode_chunk(found->record.stored, std::span(bases).subspan(start));
-    } else if (const auto bytes = order_.shelf != nullptr ? order_.shelf->read_base(hash) : std::nullopt) {
-      bases += *bytes;
+  const auto check = [&](size_t size) {
+    if (size == 0 || bases.size() + size > kMaxDeltaBytes) fail(Fault::corrupt, "its base is gone or changed");
+  };
+  std::vector<ShortHash> shelved;
+  const auto read_shelved = [&] {
+    if (shelved.empty()) return;
+    if (order_.shelf == nullptr) return check(0);
+    for (const HashedBytes& base : order_.shelf->read_bases(std::exchange(shelved, {}))) {
+      check(base.bytes.size());
+      bases += base.bytes;
     }
-    if (bases.size() == start || bases.size() > kMaxDeltaBytes) fail(Fault::corrupt, "its base is gone or changed");
+  };
+  for (const ShortHash hash : delta.bases) {
+    const auto found = store_.reader().find(hash);
+    if (!found) shelved.push_back(hash);
+    if (found || shelved.size() == kFromShelfAtOnce) read_shelved();
+    if (!found) continue;
+    const size_t size = found->record.header.size;
+    check(size);
+    bases.resize(bases.size() + size);
+    decode_chunk(found->record.stored, std::span(bases).last(size));
   }
+  read_shelved();
   return bases;
 }
 

@@ -27,11 +27,12 @@ class Intake {
   uint64_t keep(uint64_t downloaded) const;
 
  private:
-  ByteView decode(const Downloaded& download);
+  std::vector<ByteView> decode(std::span<const Downloaded> downloads);
 
   Store& store_;
   const Order& order_;
-  std::deque<Bytes> decoded_;
+  std::vector<std::unique_ptr<char[]>> decoded_;
+  std::deque<Bytes> rebuilt_;
   std::vector<CheckedChunk> checked_;
 };
 

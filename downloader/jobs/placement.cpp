@@ -71,7 +71,7 @@ void Placement::stage(ReleaseDownload& steps, const ReleaseDownload::Pick& pick,
     });
     steps.fetch(pick, std::move(cost.lacking), kCommandRank.urgency, &staging);
     // What turned out not to be on this machine was not counted.
-    if (staging.lacks_any()) steps.fetch(pick, kCommandRank.urgency, &staging);
+    while (staging.admit_failed_copies()) steps.fetch(pick, kCommandRank.urgency, &staging);
     staging.seal();
   } catch (const Error& error) {
     if (error.fault() != Fault::no_space) throw;
@@ -81,12 +81,16 @@ void Placement::stage(ReleaseDownload& steps, const ReleaseDownload::Pick& pick,
 }
 
 bool Placement::is_in_use() const {
+  std::vector<std::string_view> paths;
   for (size_t i = 0; i < wanted_.size(); ++i) {
-    const bool overwrites = wanted_.step(i) == Step::replace || wanted_.step(i) == Step::patch;
-    if (overwrites && is_busy(site_.at(wanted_.files().path(i)))) return true;
+    if (wanted_.step(i) == Step::replace || wanted_.step(i) == Step::patch) paths.push_back(wanted_.files().path(i));
   }
-  const Leaving& leaving = survey_.leaving;
-  return std::ranges::any_of(leaving.entries, [&](uint32_t i) { return is_busy(site_.at(leaving.record.path(i))); });
+  for (const uint32_t i : survey_.leaving.entries) paths.push_back(survey_.leaving.record.path(i));
+  std::atomic<bool> busy = false;
+  each_entry(paths.size(), [&](size_t i) {
+    if (!busy && is_busy(site_.at(paths[i]))) busy = true;
+  });
+  return busy;
 }
 
 }  // namespace sprout::downloader

@@ -11,6 +11,7 @@ namespace sprout::downloader {
 namespace {
 
 constexpr uint64_t kQuietBytes = 200'000;  // pages that are not worth a progress bar
+constexpr std::chrono::seconds kUnmentionedOutage{5};
 
 }  // namespace
 
@@ -41,8 +42,14 @@ void ReleaseDownload::run(Order order) {
   if (job_.carried() != nullptr) unpack(order, *job_.carried());
   share_packs_of(job_, *release_, order);
   uint64_t received = 0;
-  job_.install().fetcher().fetch(std::move(order), job_.stop(),
-                                 [&](uint64_t bytes) { show_progress(received = bytes); });
+  Clock::time_point online = Clock::now();
+  bool told = false;
+  job_.install().fetcher().fetch(std::move(order), job_.stop(), [&](uint64_t bytes) {
+    if (!job_.install().downloads().figures().offline) online = Clock::now();
+    const bool waits = !step_.empty() && Clock::now() - online > kUnmentionedOutage;
+    if (!std::exchange(told, waits) && waits) job_.tell("The server cannot be reached; trying again.");
+    show_progress(received = bytes);
+  });
   step_done_ += received;
 }
 

@@ -67,6 +67,10 @@ Json repair_job(Job& job) {
   const InstalledRelease& current = current_release(install.paths(), state);
   const uint64_t downloaded = install.downloads().figures().downloaded;
   const std::unordered_set<uint64_t> damaged = drop_damaged_chunks(job);
+  if (!damaged.empty()) {
+    job.tell(fmt::format("Found {} damaged chunk{}, to be downloaded again.", damaged.size(),
+                         damaged.size() == 1 ? "" : "s"));
+  }
   ReleaseDownload steps(job, obtain_release(job, current.ref), kCommandRank);
   if (state.mode == InstallMode::store) {
     steps.fetch(steps.staged(Stage::boot), kCommandRank);

@@ -1,10 +1,15 @@
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "downloader/plan/checked_chunk.hpp"
 
 namespace sprout::downloader {
+
+struct HashedBytes {
+  Hash hash;
+  Bytes bytes;
+};
 
 // A place for chunks other than the store, such as a plain install's files: fetched chunks go there, and deltas find
 // bases there. Called from several threads at once.
@@ -17,8 +22,8 @@ class Shelf {
   // Gets chunks that cost `downloaded` bytes: perhaps one twice, or one that it does not lack.
   virtual void take(std::span<const CheckedChunk> chunks, uint64_t downloaded) = 0;
   virtual bool has_base(ShortHash hash) const = 0;
-  // Empty if the bytes turn out to be gone or changed.
-  virtual std::optional<Bytes> read_base(ShortHash hash) const = 0;
+  // One is empty if its bytes turn out to be gone or changed.
+  virtual std::vector<HashedBytes> read_bases(std::span<const ShortHash> hashes) const = 0;
 };
 
 }  // namespace sprout::downloader

@@ -1,6 +1,7 @@
 """Publish, install, read: the main job, and what a bad server or disk does to it."""
 
 import subprocess
+import time
 
 import pytest
 from programs import LEAN, Link, Program, noise, prose, snapshot, until, write_tree
@@ -322,3 +323,22 @@ def test_trees_that_came_damaged_are_fetched_again(world):
     world.origin.tamper = lambda e: e.is_pack and "Cache-Control" not in e.asked and setattr(e, "body", e.body[::-1])
     world.install("--all")
     assert world.cat("7.bin") == MANY["7.bin"]
+
+
+@pytest.mark.parametrize("kind", ["--all", "--plain"])
+def test_a_long_download_outlasts_an_outage(world, kind):
+    build = world.publish("1", {"big": noise(12_000_000, 1)}, LEAN, "--effort=fast")
+    began = []
+
+    def outage(exchange):
+        if not exchange.is_pack:
+            return
+        if began and time.monotonic() < began[0] + 8:
+            exchange.replace(503)
+        elif not began and (room := 5_000_000 - sum(len(each.body) for each in world.origin.log[:-1])) < len(exchange.body):
+            exchange.cut_after = max(room, 0)
+            began.append(time.monotonic())
+
+    world.origin.tamper = outage
+    assert "trying again" in world.install(kind).stderr
+    assert world.installed_files(kind) == snapshot(build)

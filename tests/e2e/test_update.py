@@ -220,6 +220,18 @@ def test_the_quota_evicts_the_least_recently_used_on_demand_file(world):
     assert world.cat("menu") == tree["menu"] and not world.origin.log
 
 
+def test_an_offline_repair_says_what_it_found_and_the_next_mends_it(on_v1):
+    world = on_v1
+    (segment,) = (world.game / ".sprout/store").glob("*.segment")
+    segment.write_bytes(segment.read_bytes().replace(BIG[5000:5020], bytes(20)))
+    world.origin.stop()
+    assert "Found 1 damaged chunk" in world.sprout("repair", world.game, ok=False).stderr
+    world.origin.start()
+    world.sprout("repair", world.game)
+    world.origin.stop()
+    assert world.cat("big") == BIG
+
+
 @pytest.mark.portable
 def test_repair_fetches_only_what_is_damaged(on_v1):
     world = on_v1

@@ -69,8 +69,8 @@ MUTANTS = [
     Mutant(
         "the check of a base in the old files",
         "downloader/apply/local_chunks.cpp",
-        r"if \(short_hash\(found\) == hash.*\) return",
-        "return",
+        r"if \(short_hash\(found\[k\]\) == wanted\[k\]\)",
+        "",
         "update from rotten files, plain",
     ),
 ]
