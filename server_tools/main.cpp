@@ -1,7 +1,9 @@
+#include "core/os/heap.hpp"
 #include "server_tools/commands/commands.hpp"
 
 int main(int argc, char** argv) {
   using namespace sprout::ops;
+  sprout::os::keep_large_buffers();
   sprout::cli::Program program("sprout-ops", "Publishes games for Sprout, and looks after their repos.");
   add_keygen(program);
   add_init(program);

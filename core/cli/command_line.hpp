@@ -60,6 +60,8 @@ class Program {
   int run(int argc, char** argv, const std::function<void(const std::string&)>& failed = {});
   // What was typed for one of the running command's arguments; empty if it has no such argument.
   std::string typed(const std::string& name) const;
+  // For a result whose JSON takes long to make.
+  bool prints_json() const { return json_; }
   // What followed "--", exactly as typed.
   const std::vector<std::string>& passed_on() const { return passed_on_; }
 

@@ -4,24 +4,13 @@
 
 #include <algorithm>
 
+#include "core/format/frame.hpp"
 #include "core/limits.hpp"
 
 namespace sprout {
 namespace {
 
 constexpr int kProbeLevel = 3;
-
-Bytes compress(ByteView chunk, int level, const EncodingDictionary* dictionary) {
-  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), &ZSTD_freeCCtx);
-  Bytes frame(ZSTD_compressBound(chunk.size()), '\0');
-  const size_t size = dictionary != nullptr ? ZSTD_compress_usingCDict(context.get(), frame.data(), frame.size(),
-                                                                       chunk.data(), chunk.size(), dictionary->get())
-                                            : ZSTD_compressCCtx(context.get(), frame.data(), frame.size(), chunk.data(),
-                                                                chunk.size(), level);
-  if (ZSTD_isError(size) != 0) fail(Fault::io, "cannot compress: {}", ZSTD_getErrorName(size));
-  frame.resize(size);
-  return frame;
-}
 
 }  // namespace
 
@@ -57,12 +46,10 @@ uint32_t DecodingDictionary::id() const { return ZSTD_getDictID_fromDDict(get())
 
 Bytes encode_chunk(ByteView chunk, int level, const EncodingDictionary* dictionary) {
   // Most of a game is compressed already. A quick pass finds that out, and the slow one is spared.
-  Bytes frame = compress(chunk, std::min(level, kProbeLevel), dictionary);
-  if (level > kProbeLevel && dictionary == nullptr && frame.size() < chunk.size()) {
-    Bytes better = compress(chunk, level, nullptr);
-    if (better.size() < frame.size()) frame = std::move(better);
-  }
-  return frame.size() < chunk.size() ? frame : Bytes(chunk);
+  Bytes wire = frame_or_raw(chunk, {std::min(level, kProbeLevel), dictionary});
+  if (level <= kProbeLevel || dictionary != nullptr || wire.size() == chunk.size()) return wire;
+  Bytes better = frame_or_raw(chunk, {level});
+  return std::move(better.size() < wire.size() ? better : wire);
 }
 
 bool needs_dictionary(ByteView wire, size_t size) {

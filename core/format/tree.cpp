@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/format/frame.hpp"
 #include "core/limits.hpp"
 
 // A page: version, height, u16 count, the u16 end of each record, then the records. A record is a counted key and its
@@ -19,7 +20,7 @@ constexpr size_t kFullPageSize = 24'000;
 // Pages of anything but hashes compress a hundredfold. No tree within the limits has this many bytes of such pages.
 constexpr int64_t kMaxSwelling = 1'500'000'000;
 constexpr int64_t kFairRatio = 10;
-constexpr int kPageLevel = 9;  // fixed, so that a build's manifest does not depend on the effort
+constexpr int kPageLevel = 6;  // fixed, so that a build's manifest does not depend on the effort
 
 Bytes encode(const PageRef& ref) {
   BinaryWriter out;
@@ -218,7 +219,7 @@ PageRef TreeWriter::write_page(size_t height) {
   page.fixed(kVersion).fixed(static_cast<uint8_t>(height)).fixed(static_cast<uint16_t>(draft.ends.size()));
   for (const uint16_t end : draft.ends) page.fixed(end);
   page.raw(draft.records);
-  const Bytes wire = encode_chunk(page.view(), kPageLevel);
+  const Bytes wire = frame_or_raw(page.view(), {kPageLevel});
   if (part_.size() + wire.size() > kMaxPackSize) close_part();
   const PageRef ref{{hash_(page.view()), static_cast<uint32_t>(page.view().size())},
                     static_cast<uint32_t>(root_.parts.size()),

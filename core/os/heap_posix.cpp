@@ -10,4 +10,12 @@ void trim_heap() {
 #endif
 }
 
+void keep_large_buffers() {
+#ifdef __GLIBC__
+  constexpr int kLargest = 16'000'000;
+  ::mallopt(M_MMAP_THRESHOLD, kLargest);
+  ::mallopt(M_TRIM_THRESHOLD, 2 * kLargest);
+#endif
+}
+
 }  // namespace sprout::os

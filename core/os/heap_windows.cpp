@@ -6,4 +6,6 @@ namespace sprout::os {
 
 void trim_heap() { ::_heapmin(); }
 
+void keep_large_buffers() {}
+
 }  // namespace sprout::os

@@ -84,7 +84,7 @@ cli::Result describe_patches(const StoredRelease& stored, const std::vector<delt
   return all;
 }
 
-cli::Result describe(const Published& published, const cli::Result& patches, const Notices& notices) {
+cli::Result describe(const Published& published, const cli::Result& patches, const Notices& notices, bool json) {
   const auto& [ref, release, layout] = published.stored;
   const cli::Result channel = published.channel
                                   ? describe_channel(*published.channel)
@@ -100,7 +100,7 @@ cli::Result describe(const Published& published, const cli::Result& patches, con
            {"index_size", layout.index.wire_size},
            {"bytes_written", published.bytes_written},
            {"stand_ins_made", published.stand_ins_made},
-           {"boot_set", boot_json(published.boot, layout.boot_size)},
+           {"boot_set", json ? boot_json(published.boot, layout.boot_size) : Json()},
            {"patches", patches.json},
            {"channel", channel.json},
            {"warnings", notices.warnings()},
@@ -111,7 +111,7 @@ cli::Result describe(const Published& published, const cli::Result& patches, con
                       boot_text(published.boot, layout.boot_size), patches.text, channel.text)};
 }
 
-cli::Result run(const Arguments& arguments) {
+cli::Result run(const Arguments& arguments, bool json) {
   PublishOptions options = arguments.options;
   options.channel = arguments.no_channel ? std::nullopt : std::optional(arguments.channel);
   options.update = arguments.required ? Update::required : Update::optional;
@@ -123,7 +123,7 @@ cli::Result run(const Arguments& arguments) {
   const Published published =
       arguments.sealed ? publish_sealed(*repo, options, notices) : publish(*repo, options, notices);
   warn_of_expiry(*repo);
-  return describe(published, describe_patches(published.stored, costs), notices);
+  return describe(published, describe_patches(published.stored, costs), notices, json);
 }
 
 }  // namespace
@@ -152,7 +152,8 @@ void add_publish(cli::Program& program) {
         .conflict("--sealed", "--required")
         .example("sprout-ops publish game --repo /srv/game --version 1.0 --key studio.key");
   };
-  program.add<Arguments>("publish", "Turn a build into a release", declare, run);
+  program.add<Arguments>("publish", "Turn a build into a release", declare,
+                         [&program](const Arguments& arguments) { return run(arguments, program.prints_json()); });
 }
 
 }  // namespace sprout::ops

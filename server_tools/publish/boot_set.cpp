@@ -7,7 +7,8 @@ namespace {
 
 constexpr uint64_t kStagedItemSize = 12;  // about what one takes in the index
 constexpr uint64_t kLikelyBestRatio = 8;  // a piece that would have to shrink by more is not compressed to find out
-constexpr uint64_t kLeastBatch = 1'000'000;
+constexpr uint64_t kAlwaysTried = 1'000'000;
+constexpr uint64_t kLeastBatch = 8'000'000;
 
 class BootFiller {
  public:
@@ -16,7 +17,8 @@ class BootFiller {
         table_(table),
         manifest_(choice.manifest.root(), choice.build.lookup, choice.manifest.loader(&pages_)),
         paged_(!choice.trees_fit(with_index(choice.manifest.root().wire_size))),
-        spent_(choice.documents) {
+        spent_(choice.documents),
+        whole_(choice.build.entries.size() * kMaxLevels) {
     if (!paged_) pages_ = choice.manifest.root().wire_size;
     for (const Chunk* dictionary : table.dictionaries()) spent_ += dictionary->wire_size;
   }
@@ -39,7 +41,7 @@ class BootFiller {
   uint64_t room() const { return choice_.budget - std::min(choice_.budget, spent_ + with_index(pages_)); }
   // The largest piece worth compressing to see if it fits. Once much was turned down, only one that is sure to.
   uint64_t largest_to_try() const {
-    return turned_down_ > choice_.budget ? room() : std::max(room() * kLikelyBestRatio, kLeastBatch);
+    return turned_down_ > choice_.budget ? room() : std::max(room() * kLikelyBestRatio, kAlwaysTried);
   }
 
   // Takes about as many candidates as may fit, so that all cores compress them.
@@ -74,7 +76,7 @@ class BootFiller {
 
   void consider(Offer offer) {
     const Piece& piece = offer.piece;
-    if (whole_.contains({piece.entry, piece.level})) return;
+    if (whole_[piece.entry * kMaxLevels + piece.level]) return;
     const uint64_t size = sum_of_new(offer, [](const Chunk& chunk) { return chunk.wire_size; });
     if (!is_needed(piece.reason) && size + kStagedItemSize > room()) {
       turned_down_ += size + kStagedItemSize;
@@ -83,7 +85,7 @@ class BootFiller {
     if (paged_) load_pages(piece);
     spent_ += size + kStagedItemSize;
     for (const Chunk* chunk : offer.chunks) taken_.insert(chunk);
-    if (piece.range == kWholeFile) whole_.emplace(piece.entry, piece.level);
+    if (piece.range == kWholeFile) whole_[piece.entry * kMaxLevels + piece.level] = true;
     chosen_.push_back({piece, size});
   }
 
@@ -100,7 +102,7 @@ class BootFiller {
   uint64_t spent_;
   uint64_t turned_down_ = 0;
   ChunkSet taken_;
-  std::set<std::pair<size_t, size_t>> whole_;  // entries and levels
+  std::vector<bool> whole_;  // for each level of each entry
   std::vector<BootPiece> chosen_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/codec/noise.hpp"
+#include "core/codec/quick.hpp"
 #include "server_tools/publish/batches.hpp"
 #include "server_tools/repo/merged_reads.hpp"
 #include "server_tools/repo/release_reader.hpp"
@@ -11,6 +11,7 @@ namespace sprout::ops {
 namespace {
 
 constexpr uint64_t kMaxDictionaryFile = 32'000;
+constexpr size_t kWorthAnOpen = 8'000;  // fewer bytes are sooner spooled than read from their file again
 
 Bytes read_place(const Chunk& chunk, BuildReader& files) {
   Bytes bytes(chunk.ref.size, '\0');
@@ -33,9 +34,13 @@ uint64_t decoded_size(const std::vector<Chunk*>& chunks) {
   return size;
 }
 
+bool takes_dictionary(const Build& build, size_t entry) {
+  return build.entries[entry].kind == os::FileKind::file && build.sources[entry].info.size <= kMaxDictionaryFile;
+}
+
 int ChunkTable::level() const {
   // The second is the first that weighs each choice, and takes matches of three bytes.
-  constexpr std::array kLevels = {3, 14, 19};
+  constexpr std::array kLevels = {kQuickLevel, 14, 19};
   return kLevels.at(static_cast<size_t>(effort_));
 }
 
@@ -107,10 +112,6 @@ void ChunkTable::add_dictionary(Chunk& chunk) {
   dictionaries_.push_back(&chunk);
 }
 
-bool ChunkTable::takes_dictionary(const Chunk& chunk) const {
-  return chunk.place && build_.sources[chunk.place->entry].info.size <= kMaxDictionaryFile;
-}
-
 Bytes ChunkTable::read(const Chunk& chunk) const {
   BuildReader files(build_);
   if (chunk.place) return read_place(chunk, files);
@@ -174,16 +175,17 @@ Bytes ChunkTable::make_wire(const Chunk& chunk, BuildReader& files) const {
   Bytes bytes = read_place(chunk, files);
   const bool was_raw = chunk.wire_size == chunk.ref.size;
   if (was_raw) return bytes;
-  return encode(std::move(bytes), takes_dictionary(chunk) ? dictionary() : nullptr);
+  return encode(chunk.place.value().entry, bytes);
 }
 
-Bytes ChunkTable::encode(Bytes bytes, const EncodingDictionary* dictionary) const {
-  if (effort_ == Effort::fast && looks_like_noise(bytes)) return bytes;
-  return encode_chunk(bytes, level(), dictionary);
+Bytes ChunkTable::encode(size_t entry, ByteView bytes) const {
+  const EncodingDictionary* dictionary = encoding_ && takes_dictionary(build_, entry) ? &*encoding_ : nullptr;
+  return effort_ == Effort::fast ? encode_quickly(bytes, dictionary) : encode_chunk(bytes, level(), dictionary);
 }
 
 void ChunkTable::spool(Chunk& chunk, ByteView wire) {
-  chunk.spooled = spool_.add(wire);
+  const bool is_in_build = chunk.place && wire.size() == chunk.ref.size;
+  if (!is_in_build || wire.size() < kWorthAnOpen) chunk.spooled = spool_.add(wire);
   chunk.wire_size = static_cast<uint32_t>(wire.size());
 }
 

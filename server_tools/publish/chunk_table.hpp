@@ -35,6 +35,8 @@ class ChunkSet {
 };
 
 uint64_t decoded_size(const std::vector<Chunk*>& chunks);
+// Whether the entry is a file that is small enough for that.
+bool takes_dictionary(const Build& build, size_t entry);
 
 // The release's chunks, and their bytes from wherever they are cheapest: the repo, the spool or the build.
 // A Chunk never moves. Const calls are thread-safe.
@@ -60,19 +62,19 @@ class ChunkTable {
   // Lists a dictionary for the layout. The last one listed is what small files are compressed with.
   void add_dictionary(Chunk& chunk);
   const std::vector<Chunk*>& dictionaries() const { return dictionaries_; }
-  const EncodingDictionary* dictionary() const { return encoding_ ? &*encoding_ : nullptr; }
-  bool takes_dictionary(const Chunk& chunk) const;
   Effort effort() const { return effort_; }
   // zstd's, for that effort.
   int level() const;
 
   Bytes read(const Chunk& chunk) const;
-  // A chunk's wire bytes, at this effort.
-  Bytes encode(Bytes bytes, const EncodingDictionary* dictionary = nullptr) const;
+  // The wire bytes, at this effort, for a chunk of this entry.
+  Bytes encode(size_t entry, ByteView bytes) const;
   // Visits the chunks' wire bytes in order, making them on all cores.
   void each_wire(const std::vector<Chunk*>& chunks, const std::function<void(Chunk&, ByteView)>& visit) const;
   // Makes the chunks' wire sizes known, and keeps the work for later.
   void measure(std::vector<Chunk*> chunks);
+  // The same, for wire bytes that are at hand.
+  void spool(Chunk& chunk, ByteView wire);
 
  private:
   std::optional<uint32_t> number_of(const Hash& hash) const;
@@ -80,7 +82,6 @@ class ChunkTable {
   void check_stored(const Chunk& chunk, ByteView wire) const;
   std::vector<Bytes> wires_of(std::span<Chunk* const> chunks) const;
   Bytes make_wire(const Chunk& chunk, BuildReader& files) const;
-  void spool(Chunk& chunk, ByteView wire);
 
   const Build& build_;
   Repo& repo_;

@@ -1,5 +1,6 @@
 #include "server_tools/publish/cut_files.hpp"
 
+#include <future>
 #include <map>
 #include <mutex>
 
@@ -8,6 +9,7 @@
 #include "core/crypto/sha256_each.hpp"
 #include "core/progress.hpp"
 #include "server_tools/publish/batches.hpp"
+#include "server_tools/publish/dictionary.hpp"
 #include "server_tools/publish/programs.hpp"
 
 // A large file is cut in sections on several cores, each as if a chunk began at its start. The true cuts fall in step
@@ -17,8 +19,15 @@ namespace {
 
 // A multiple of the largest chunk, so that sections of zeros are in step from the start.
 constexpr uint64_t kSectionSize = 128 * kLargestChunk;
-constexpr uint64_t kPackedSectionSize = 32 * kLargestChunk;  // many wait in memory for the disk
+constexpr uint64_t kEncodedSectionSize = 32 * kLargestChunk;  // many wait in memory for the disk
 constexpr uint64_t kReadSize = 16 * kLargestChunk;
+// The rest are compressed later, from a second read. For large files that costs no more than the spool does, but those
+// of a small game are compressed meanwhile, as its dictionary takes a core.
+constexpr uint64_t kMostSmallSpooled = 2'000'000'000;
+constexpr uint64_t kMostLargeSpooled = 100'000'000;
+
+// What becomes of an entry's wire bytes.
+enum class Wire : uint8_t { made_later, spooled, packed };
 
 struct Section {
   size_t entry = 0;
@@ -28,7 +37,7 @@ struct Section {
 struct Cut {
   ChunkRef chunk;
   FilePlace place;
-  Bytes wire;  // if it is packed now
+  Bytes wire;  // unless it is made later
 };
 
 // Hashes chunks a buffer at a time, from one file or many, as several together take less time than each alone.
@@ -65,14 +74,58 @@ class CutList {
   size_t used_ = 0;
 };
 
+std::vector<size_t> files_of(const Build& build) {
+  std::vector<size_t> files;
+  for (size_t i = 0; i < build.entries.size(); ++i) {
+    if (build.entries[i].kind == os::FileKind::file) files.push_back(i);
+  }
+  return files;
+}
+
+uint64_t size_of(const Build& build) {
+  uint64_t size = 0;
+  for (const size_t i : files_of(build)) size += build.sources[i].info.size;
+  return size;
+}
+
 class FileCutter {
  public:
-  FileCutter(Build& build, ChunkTable& table, const SigningKey& key, const std::vector<bool>& packed,
-             ChunkPacker& packer)
-      : build_(build), table_(table), key_(key), packed_(packed), packer_(packer) {}
+  // `packer` is needed only if some entry is packed.
+  FileCutter(Build& build, ChunkTable& table, const SigningKey& key, std::vector<Wire> wires, ChunkPacker* packer)
+      : build_(build),
+        table_(table),
+        key_(key),
+        wires_(std::move(wires)),
+        packer_(packer),
+        progress_("Reading", size_of(build)) {}
 
-  bool is_packed(size_t entry) const { return !packed_.empty() && packed_[entry]; }
-  uint64_t section_size(size_t entry) const { return is_packed(entry) ? kPackedSectionSize : kSectionSize; }
+  // In the order given.
+  void cut_entries(std::span<const size_t> entries) {
+    std::vector<Section> sections;
+    for (const size_t i : entries) {
+      build_.entries[i].levels.resize(1);
+      const uint64_t size = build_.sources[i].info.size;
+      const uint64_t step = section_size(i);
+      for (uint64_t at = 0; at < size; at += step) sections.push_back({i, {at, std::min(size, at + step)}});
+    }
+    pipeline_in_batches(
+        sections, [](const Section& section) { return section.range.size(); },
+        [&](std::span<const Section> batch) { return cut(batch); },
+        [&](std::span<const Section> batch, const std::vector<Cut>& cuts) {
+          std::span<const Cut> rest = cuts;
+          uint64_t size = 0;
+          for (const Section& section : batch) {
+            join(section, rest);
+            size += section.range.size();
+          }
+          progress_.advance(size);
+        });
+  }
+
+ private:
+  uint64_t section_size(size_t entry) const {
+    return wires_[entry] == Wire::made_later ? kSectionSize : kEncodedSectionSize;
+  }
 
   // The chunks that start in each section, if one starts where it does.
   std::vector<Cut> cut(std::span<const Section> sections) const {
@@ -97,7 +150,6 @@ class FileCutter {
     if (section.range.end == build_.sources[section.entry].info.size) fixed_.erase(section.entry);
   }
 
- private:
   void cut(const Section& section, CutList& cuts) const {
     const os::File file(build_.path_of(section.entry), os::Open::read);
     const uint64_t file_size = build_.sources[section.entry].info.size;
@@ -111,7 +163,8 @@ class FileCutter {
       if (!fixed) fixed = fixed_cuts(section.entry, file, rest);
       while (offset < stop) {
         const ByteView chunk = rest.substr(0, fixed->chunk_size_at(offset, rest));
-        cuts.add(section.entry, offset, chunk, is_packed(section.entry) ? table_.encode(Bytes(chunk)) : Bytes());
+        cuts.add(section.entry, offset, chunk,
+                 wires_[section.entry] == Wire::made_later ? Bytes() : table_.encode(section.entry, chunk));
         rest.remove_prefix(chunk.size());
         offset += chunk.size();
       }
@@ -139,18 +192,19 @@ class FileCutter {
 
   void append(const Cut& cut) {
     build_.entries[cut.place.entry].levels[0].chunks.push_back(cut.chunk);
-    if (Chunk* fresh = table_.add(cut.chunk, cut.place); fresh != nullptr && !cut.wire.empty()) {
-      packer_.add(*fresh, cut.wire);
-      fresh->just_packed = true;
-    }
     reached_ += cut.chunk.size;
+    Chunk* fresh = table_.add(cut.chunk, cut.place);
+    if (fresh == nullptr || fresh->wire_size > 0 || cut.wire.empty()) return;
+    fresh->just_packed = wires_[cut.place.entry] == Wire::packed;
+    fresh->just_packed ? packer_->add(*fresh, cut.wire) : table_.spool(*fresh, cut.wire);
   }
 
   Build& build_;
   ChunkTable& table_;
   const SigningKey& key_;
-  const std::vector<bool>& packed_;
-  ChunkPacker& packer_;
+  std::vector<Wire> wires_;  // for each entry
+  ChunkPacker* packer_;
+  Progress progress_;
   uint64_t reached_ = 0;
   mutable std::mutex mutex_;
   mutable std::map<size_t, std::shared_ptr<const FixedCuts>> fixed_;  // of the large files that are being cut
@@ -158,39 +212,38 @@ class FileCutter {
 
 }  // namespace
 
-void cut_files(Build& build, ChunkTable& table, const SigningKey& key, const std::vector<bool>& packed,
-               PackWriter& packs) {
-  ChunkPacker packer(packs);
-  FileCutter cutter(build, table, key, packed, packer);
-  std::vector<Section> sections;
-  uint64_t total = 0;
-  for (size_t i = 0; i < build.entries.size(); ++i) {
-    if (build.entries[i].kind != os::FileKind::file) continue;
-    build.entries[i].levels.resize(1);
+void cut_files(Build& build, ChunkTable& table, const SigningKey& key) {
+  FileCutter(build, table, key, std::vector<Wire>(build.entries.size()), nullptr).cut_entries(files_of(build));
+}
+
+void cut_and_compress(Build& build, ChunkTable& table, const SigningKey& key, const std::vector<bool>& packed,
+                      PackWriter& packs) {
+  std::vector<Wire> wires(build.entries.size());
+  std::vector<size_t> small;
+  std::vector<size_t> large;
+  uint64_t small_size = 0;
+  uint64_t large_size = 0;
+  for (const size_t i : files_of(build)) {
+    const bool is_small = takes_dictionary(build, i);
+    (is_small ? small : large).push_back(i);
     const uint64_t size = build.sources[i].info.size;
-    const uint64_t step = cutter.section_size(i);
-    for (uint64_t at = 0; at < size; at += step) sections.push_back({i, {at, std::min(size, at + step)}});
-    total += size;
+    if (!packed.empty() && packed[i]) {
+      wires[i] = Wire::packed;
+    } else if (is_small ? (small_size += size) <= kMostSmallSpooled : (large_size += size) <= kMostLargeSpooled) {
+      wires[i] = Wire::spooled;
+    }
   }
-  if (!packed.empty()) {  // in the order of background fill
-    std::ranges::stable_sort(sections, {}, [&](const Section& section) {
-      return std::tie(build.entries[section.entry].priority, build.entries[section.entry].tags);
-    });
-  }
-  Progress progress("Reading", total);
-  pipeline_in_batches(
-      sections, [](const Section& section) { return section.range.size(); },
-      [&](std::span<const Section> batch) { return cutter.cut(batch); },
-      [&](std::span<const Section> batch, const std::vector<Cut>& cuts) {
-        std::span<const Cut> rest = cuts;
-        uint64_t size = 0;
-        for (const Section& section : batch) {
-          cutter.join(section, rest);
-          size += section.range.size();
-        }
-        progress.advance(size);
-      });
+  // In the order of background fill.
+  std::ranges::stable_sort(large, {},
+                           [&](size_t i) { return std::tie(build.entries[i].priority, build.entries[i].tags); });
+
+  auto training = std::async(std::launch::async, [&] { return train_first_dictionary(build, table.effort()); });
+  ChunkPacker packer(packs);
+  FileCutter cutter(build, table, key, std::move(wires), &packer);
+  cutter.cut_entries(large);
   packer.finish();
+  list_dictionary(table, training.get());
+  cutter.cut_entries(small);
 }
 
 }  // namespace sprout::ops

@@ -5,9 +5,11 @@
 
 namespace sprout::ops {
 
-// Reads every file on all cores, fills its level 0, and adds its chunks to the table. Refuses a copy of `key`.
-// The entries in `packed`, which may be empty, go into packs as they are read, so the disk need not wait for the rest.
-void cut_files(Build& build, ChunkTable& table, const SigningKey& key, const std::vector<bool>& packed,
-               PackWriter& packs);
+// Both read every file on all cores, fill its level 0, and add its chunks to the table. They refuse a copy of `key`.
+void cut_files(Build& build, ChunkTable& table, const SigningKey& key);
+// For a repo with no release, which lacks every chunk. Small files get a dictionary and are compressed as they are
+// read. The entries in `packed`, which may be empty, go straight into packs, so the disk need not wait for the rest.
+void cut_and_compress(Build& build, ChunkTable& table, const SigningKey& key, const std::vector<bool>& packed,
+                      PackWriter& packs);
 
 }  // namespace sprout::ops

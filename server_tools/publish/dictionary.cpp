@@ -4,9 +4,9 @@
 #include <zdict.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "core/crypto/sha256.hpp"
-#include "core/parallel.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -19,25 +19,31 @@ constexpr size_t kMinSamples = 32;
 constexpr size_t kHoldOutEvery = 5;
 constexpr int kTrialLevel = 3;
 
-std::vector<const Chunk*> new_small_chunks(const ChunkTable& table) {
-  std::vector<const Chunk*> chunks;
-  for (const Chunk& chunk : table.all()) {
-    if (chunk.wire_size == 0 && table.takes_dictionary(chunk)) chunks.push_back(&chunk);
-  }
-  return chunks;
-}
+struct Sample {
+  std::vector<Bytes> files;  // no two alike
+  double population = 0;     // about how many such files it stands for
+};
 
-// Hashes order the chunks at random, yet the same way each time.
-std::vector<Bytes> read_sample(const ChunkTable& table, std::vector<const Chunk*> chunks) {
-  const auto limit = chunks.begin() + static_cast<ptrdiff_t>(std::min(chunks.size(), kMaxSamples));
-  std::ranges::partial_sort(chunks, limit, {}, [](const Chunk* chunk) -> const Hash& { return chunk->ref.hash; });
-  const uint64_t wanted = table.effort() == Effort::fast ? kQuickSampleSize : kSampleSize;
+// Checksums of their paths order the files at random, yet the same way each time.
+Sample read_sample(const Build& build, std::span<const size_t> entries, Effort effort) {
+  std::vector<std::pair<uint64_t, size_t>> order;
+  for (const size_t entry : entries) order.emplace_back(checksum(build.entries[entry].path), entry);
+  const size_t most = std::min(order.size(), kMaxSamples);
+  std::ranges::partial_sort(order, order.begin() + static_cast<ptrdiff_t>(most));
+  const uint64_t wanted = effort == Effort::fast ? kQuickSampleSize : kSampleSize;
+  Sample sample;
+  std::unordered_set<uint64_t> seen;
   size_t count = 0;
-  for (uint64_t size = 0; count < std::min(chunks.size(), kMaxSamples) && size < wanted; ++count) {
-    size += chunks[count]->ref.size;
+  for (uint64_t size = 0; count < most && size < wanted; ++count) {
+    const size_t entry = order[count].second;
+    const std::optional<os::File> file = os::File::open_if_exists(build.path_of(entry));
+    Bytes bytes(static_cast<size_t>(build.sources[entry].info.size), '\0');
+    if (!file || file->read_at(0, bytes) != bytes.size()) build.fail_changed(entry);
+    if (!seen.insert(checksum(bytes)).second) continue;
+    size += bytes.size();
+    sample.files.push_back(std::move(bytes));
   }
-  std::vector<Bytes> sample(count);
-  parallel_for(count, [&](size_t i) { sample[i] = table.read(*chunks[i]); });
+  sample.population = static_cast<double>(sample.files.size() * entries.size()) / static_cast<double>(count);
   return sample;
 }
 
@@ -59,10 +65,10 @@ Bytes train(const std::vector<Bytes>& sample) {
 }
 
 // The wire bytes that `trained` saves on an average file that it was not trained on.
-double mean_saving(const std::vector<Bytes>& sample, ByteView trained, const ChunkTable& table) {
+double mean_saving(const std::vector<Bytes>& sample, ByteView trained, ByteView latest) {
   const EncodingDictionary candidate(trained, kTrialLevel);
   std::optional<EncodingDictionary> present;
-  if (!table.dictionaries().empty()) present.emplace(table.read(*table.dictionaries().back()), kTrialLevel);
+  if (!latest.empty()) present.emplace(latest, kTrialLevel);
   double saved = 0;
   double count = 0;
   for (size_t i = 0; i < sample.size(); i += kHoldOutEvery, ++count) {
@@ -72,19 +78,43 @@ double mean_saving(const std::vector<Bytes>& sample, ByteView trained, const Chu
   return saved / count;
 }
 
+// `latest` is the dictionary that they would get otherwise, if any.
+Bytes train_if_it_pays(const Build& build, std::span<const size_t> entries, Effort effort, ByteView latest) {
+  if (entries.size() < kMinSamples) return {};
+  const Sample sample = read_sample(build, entries, effort);
+  Bytes dictionary = sample.files.size() < kMinSamples ? Bytes() : train(sample.files);
+  if (dictionary.empty()) return {};
+  // A second dictionary is also a cost to every player who updates, though deltas may bring them the files.
+  const size_t cost = encode_chunk(dictionary, kTrialLevel).size() * (latest.empty() ? 2 : 20);
+  if (mean_saving(sample.files, dictionary, latest) * sample.population < static_cast<double>(cost)) return {};
+  return dictionary;
+}
+
 }  // namespace
 
-void train_dictionary(ChunkTable& table) {
-  const std::vector<const Chunk*> chunks = new_small_chunks(table);
-  if (chunks.size() < kMinSamples || table.dictionaries().size() >= kMaxDictionaries) return;
-  const std::vector<Bytes> sample = read_sample(table, chunks);
-  const Bytes dictionary = train(sample);
+Bytes train_first_dictionary(const Build& build, Effort effort) {
+  std::vector<size_t> entries;
+  for (size_t i = 0; i < build.entries.size(); ++i) {
+    if (takes_dictionary(build, i) && build.sources[i].info.size > 0) entries.push_back(i);
+  }
+  return train_if_it_pays(build, entries, effort, {});
+}
+
+Bytes train_next_dictionary(const ChunkTable& table) {
+  if (table.dictionaries().size() >= kMaxDictionaries) return {};
+  std::vector<size_t> entries;
+  for (const Chunk& chunk : table.all()) {
+    if (chunk.wire_size == 0 && chunk.place && takes_dictionary(table.build(), chunk.place->entry))
+      entries.push_back(chunk.place->entry);
+  }
+  const Bytes latest = table.dictionaries().empty() ? Bytes() : table.read(*table.dictionaries().back());
+  return train_if_it_pays(table.build(), entries, table.effort(), latest);
+}
+
+void list_dictionary(ChunkTable& table, ByteView dictionary) {
   if (dictionary.empty()) return;
-  const Bytes wire = encode_chunk(dictionary, table.level());
-  // A second dictionary is also a cost to every player who updates, though deltas may bring them the files.
-  const size_t cost = wire.size() * (table.dictionaries().empty() ? 2 : 20);
-  if (mean_saving(sample, dictionary, table) * static_cast<double>(chunks.size()) < static_cast<double>(cost)) return;
-  table.add_dictionary(table.add_made({sha256(dictionary), static_cast<uint32_t>(dictionary.size())}, wire));
+  const ChunkRef ref{sha256(dictionary), static_cast<uint32_t>(dictionary.size())};
+  table.add_dictionary(table.add_made(ref, encode_chunk(dictionary, table.level())));
 }
 
 }  // namespace sprout::ops

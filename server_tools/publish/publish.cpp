@@ -83,7 +83,7 @@ class Publisher {
       return TreeDraft([&](TreeWriter& out) { write_manifest(out, build_.entries, build_.lookup); });
     });
     history_.reuse_chunks(table_);
-    train_dictionary(table_);
+    if (!is_first_) list_dictionary(table_, train_next_dictionary(table_));
     const TreeDraft manifest = drafting.get();
     result_.stored.release = describe_release(build_, config_, options_.version, manifest.root());
     keep_published_name();
@@ -109,10 +109,11 @@ class Publisher {
     }
     stop_if_strict();
     if (options_.effort == Effort::fast && options_.traces.empty()) bulk_ = find_bulk_files(build_, config_);
-    // Only with no earlier release is it known that the repo lacks them. A strict publish may yet be refused.
-    const bool packs_early = history_.releases().empty() && !options_.strict && std::ranges::count(bulk_, true) > 0;
+    // A strict publish may yet be refused.
+    const bool packs_early = is_first_ && !options_.strict && std::ranges::count(bulk_, true) > 0;
     if (packs_early) establish_repo_id(repo_);
-    cut_files(build_, table_, key_, packs_early ? bulk_ : std::vector<bool>(), packs_);
+    is_first_ ? cut_and_compress(build_, table_, key_, packs_early ? bulk_ : std::vector<bool>(), packs_)
+              : cut_files(build_, table_, key_);
     choose_on_disk(build_, config_);
     result_.stand_ins_made = add_stand_ins(build_, config_, history_, table_, notices_);
   }
@@ -158,10 +159,19 @@ class Publisher {
     establish_repo_id(repo_);
     manifest.store(packs_);
     write_packs(build_, boot, traced, history_, table_, packs_);
+    // Beside the index, which takes one core. What patches read of the build after this is checked by itself.
+    auto checking = std::async(std::launch::async, [&] { check_build_unchanged(); });
     const Staging staging = stage_release(choice, boot, traced, table_);
+    checking.get();
     staging.index.store(packs_);
     result_.stored.layout = describe_layout(staging);
     result_.boot = {.kept = kept, .budget = choice.budget, .groups = group_by_reason(build_, boot)};
+  }
+
+  void check_build_unchanged() const {
+    parallel_for(build_.entries.size(), [&](size_t i) {
+      if (build_.entries[i].kind == os::FileKind::file) build_.check_unchanged(i);
+    });
   }
 
   // Its sizes still lack the documents.
@@ -226,9 +236,6 @@ class Publisher {
   void write_documents() {
     stop_if_strict();
     packs_.flush();
-    parallel_for(build_.entries.size(), [&](size_t i) {
-      if (build_.entries[i].kind == os::FileKind::file) build_.check_unchanged(i);
-    });
     if (!repo_.write_once(release_object(options_.version), release_text_)) repo_has_release();
     StoredRelease& stored = result_.stored;
     if (stored.layout.branding) repo_.write_once(branding_object(*stored.layout.branding), branding_);
@@ -254,6 +261,7 @@ class Publisher {
   std::vector<Trace> traces_;
   Build build_;
   History history_;
+  bool is_first_ = history_.releases().empty();
   ChunkTable table_;
   PackWriter packs_;
   std::optional<TorrentWriter> torrents_;

@@ -1,6 +1,7 @@
 #include "server_tools/publish/scan.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <numeric>
 #include <set>
 
@@ -8,9 +9,9 @@
 #include "core/format/bounds.hpp"
 #include "core/format/placed_files.hpp"
 #include "core/links.hpp"
-#include "core/parallel.hpp"
 #include "core/path.hpp"
 #include "core/units.hpp"
+#include "server_tools/publish/listings.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -22,6 +23,7 @@ constexpr const char* kPlayerFilesSuffix = ".player-files";
 constexpr const char* kMountSuffix = ".mount";
 
 constexpr size_t kMaxPatternWarnings = 20;
+constexpr size_t kFoldersAtOnce = 100;
 
 // In place, as a second copy of a million entries would be the peak of a publish's memory.
 void sort_by_key(Build& build) {
@@ -39,19 +41,6 @@ void sort_by_key(Build& build) {
     }
     order[at] = at;
   }
-}
-
-// A large folder's entries are examined on all cores. A failure is left for the scan, which may exclude that entry.
-std::vector<std::optional<os::FileInfo>> look_ahead(const std::string& folder, const std::vector<std::string>& names) {
-  constexpr size_t kRun = 100;
-  std::vector<std::optional<os::FileInfo>> infos(names.size());
-  parallel_for(names.size() < 2 * kRun ? 0 : names.size() / kRun, [&](size_t run) {
-    try {
-      for (size_t i = run * kRun; i < (run + 1) * kRun; ++i) infos[i] = os::info(join(folder, names[i]));
-    } catch (const Error&) {
-    }
-  });
-  return infos;
 }
 
 // A tree whose own links are kept: the build, or a folder that a followed link leads to.
@@ -110,18 +99,27 @@ class Scanner {
     if (options_.repo_folder && is_within(*options_.repo_folder, origin.root)) {
       return refuse(*options_.repo_folder, "the repo lies in the build; keep it outside");
     }
-    scan_folder(origin, origin.shipped);
+    scan_below(origin, origin.shipped);
   }
 
-  void scan_folder(const Origin& origin, const std::string& folder) {
-    std::vector<std::string> names = os::list(origin.locate(folder));
-    std::ranges::sort(names);
-    const std::vector<std::optional<os::FileInfo>> infos = look_ahead(origin.locate(folder), names);
+  // Breadth first, so that many folders are listed at once.
+  void scan_below(const Origin& origin, const std::string& top) {
+    for (std::deque<std::string> folders = {top}; !folders.empty();) {
+      std::vector<std::string> locations(std::min(folders.size(), kFoldersAtOnce));
+      for (size_t i = 0; i < locations.size(); ++i) locations[i] = origin.locate(folders[i]);
+      for (const Listing& listing : list_folders(locations)) {
+        scan_folder(origin, folders.front(), listing, folders);
+        folders.pop_front();
+      }
+    }
+  }
+
+  void scan_folder(const Origin& origin, const std::string& folder, const Listing& listing,
+                   std::deque<std::string>& folders) {
     std::unordered_map<std::string, std::string_view> folded;
-    for (size_t i = 0; i < names.size(); ++i) {
-      const std::string& name = names[i];
+    for (const auto& [name, info] : listing) {
       const std::string path = join(folder, name);
-      if (path == kConfigName || !scan_entry(origin, path, infos[i])) continue;
+      if (path == kConfigName || !scan_entry(origin, path, info, folders)) continue;
       if (!targets_windows() && config_.lookup == Lookup::exact) continue;
       if (const auto [other, is_new] = folded.emplace(fold(name), name); !is_new) {
         refuse(path, "differs from {} only in case or Unicode form, which Windows does not tell apart; rename one",
@@ -130,8 +128,9 @@ class Scanner {
     }
   }
 
-  // Returns whether the path is shipped.
-  bool scan_entry(const Origin& origin, const std::string& path, std::optional<os::FileInfo> info) {
+  // Returns whether the path is shipped. A folder that is still to be scanned joins `folders`.
+  bool scan_entry(const Origin& origin, const std::string& path, std::optional<os::FileInfo> info,
+                  std::deque<std::string>& folders) {
     if (path.size() > kMaxPathSize) {
       refuse(path, "the path is longer than {} bytes; shorten it", kMaxPathSize);
       return false;
@@ -145,7 +144,7 @@ class Scanner {
     const bool follow = info->kind == Kind::link && leaves(origin, path);
     if (follow) info = follow_link(origin, path);
     if (!info) return false;
-    if (info->kind == Kind::folder && !treatment.exclude && !follow) scan_folder(origin, path);
+    if (info->kind == Kind::folder && !treatment.exclude && !follow) folders.push_back(path);
     check_name(path);
     add(origin, path, *info, treatment);
     return true;
@@ -174,7 +173,7 @@ class Scanner {
     if (recordings_.contains(origin.locate(path)) || !is_folder(origin.locate(path))) return false;
     if (rules_.excludes_all_below(path, treatment)) return false;
     const size_t before = build_.entries.size();
-    scan_folder(origin, path);
+    scan_below(origin, path);
     return build_.entries.size() > before;
   }
 

@@ -173,6 +173,9 @@ TracedUse match_traces(std::span<const Trace> traces, const Build& build, const 
   for (uint32_t number = 0; number < traces.size(); ++number) {
     note_paths(traces[number], number, use);
     TraceUse one = match_trace(traces[number], build, matcher);
+    if (number == 0 && one.reads.empty()) {
+      notices.warn("the first trace reads none of this build's files, so the boot set is a guess; record it again");
+    }
     for (const TracedRead& rest : one.continuations) {
       if ((number == 0 || is_filled(build.entries[rest.entry], config)) && continued.insert(rest.entry).second)
         use.continuations.push_back(rest);

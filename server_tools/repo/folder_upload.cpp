@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kDraftPrefix = ".draft-";
 constexpr uint32_t kOpenFile = 0644;
-constexpr uint64_t kWriteBackEvery = 4 << 20;
+constexpr uint64_t kWriteBackEvery = 2 << 20;
 constexpr int64_t kLongestWriteSeconds = 3600;
 
 }  // namespace

@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from programs import LEAN, noise, until
+from programs import LEAN, noise, until, write_tree
 from reader import play, publish_reader, report
 
 # So that background fill fetches none of it, and all that comes ahead is predicted.
@@ -51,3 +51,9 @@ def test_the_first_file_on_the_mount_brings_its_level_but_cat_does_not(world):
     assert (world.mount() / "levels/0/forest").read_bytes() == FOREST["levels/0/forest"]
     until(lambda: all(was_sent(world, content) for content in FOREST.values()))
     assert not was_sent(world, FILES["levels/1/desert"])
+
+
+def test_a_first_trace_that_reads_nothing_gets_a_warning(world):
+    (trace := world.root / "empty.trace").write_text('{"sprout_trace": 1, "started": 0}\n')
+    publish = ["publish", write_tree(world.root / "build", FILES), "--repo", world.repo, "--key", world.key]
+    assert "reads none of this build's files" in world.ops(*publish, "--version=1", "--trace", trace).stderr

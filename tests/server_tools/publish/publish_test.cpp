@@ -133,6 +133,20 @@ TEST_F(Publish, SmallFilesShareADictionaryThatLaterReleasesKeep) {
   EXPECT_EQ(contents(second.stored).at("text/7"), prose(1500, 7));
 }
 
+TEST_F(Publish, TrainsADictionaryForALaterReleaseThatBringsTheSmallFiles) {
+  write("large", noise(100'000, 1));
+  EXPECT_THAT(publish("1").stored.layout.dictionaries, IsEmpty());
+  write_small_files(0, 400);
+  const Published second = publish("2");
+  EXPECT_EQ(second.stored.layout.dictionaries.size(), 1U);
+  EXPECT_EQ(contents(second.stored).at("text/7"), prose(1500, 7));
+}
+
+TEST_F(Publish, TrainsNoDictionaryOnCopiesOfAFewFiles) {
+  for (uint64_t i = 0; i < 400; ++i) write(std::to_string(i), noise(1500, i % 40));
+  EXPECT_THAT(publish().stored.layout.dictionaries, IsEmpty());
+}
+
 TEST_F(Publish, TrainsNoDictionaryThatDoesNotPay) {
   for (uint64_t i = 0; i < 200; ++i) write(std::to_string(i), noise(1500, i));
   EXPECT_THAT(publish().stored.layout.dictionaries, IsEmpty());

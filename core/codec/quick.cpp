@@ -1,9 +1,11 @@
-#include "core/codec/noise.hpp"
+#include "core/codec/quick.hpp"
 
 #include <array>
 #include <cmath>
 #include <cstring>
 #include <utility>
+
+#include "core/format/frame.hpp"
 
 namespace sprout {
 namespace {
@@ -14,6 +16,10 @@ constexpr size_t kSampleSize = kRuns * kRunSize;
 // Noise measures 7.91 in a sample of this size. This is 2% less, about the least gain that zstd bothers with.
 constexpr float kLeastBitsPerByte = 7.75F;
 constexpr size_t kMarksPerRepeat = 64;
+// Between these lie textures and meshes, whose many short repeats are worth the time. In text and sound they are not.
+constexpr float kShortMatchesFrom = 4.5F;
+constexpr float kShortMatchesUpTo = 7.2F;
+constexpr int kShortMatch = 4;
 
 // What a byte value that comes up so many times in the sample adds to its entropy.
 const std::array<float, kSampleSize + 1>& bits_by_count() {
@@ -56,8 +62,14 @@ bool repeats_itself(ByteView chunk) {
 
 }  // namespace
 
-bool looks_like_noise(ByteView chunk) {
-  return chunk.size() >= 2 * kSampleSize && bits_per_byte(chunk) >= kLeastBitsPerByte && !repeats_itself(chunk);
+Bytes encode_quickly(ByteView chunk, const EncodingDictionary* dictionary) {
+  FrameSettings settings{kQuickLevel, dictionary};
+  if (chunk.size() >= 2 * kSampleSize) {
+    const float bits = bits_per_byte(chunk);
+    if (bits >= kLeastBitsPerByte && !repeats_itself(chunk)) return Bytes(chunk);
+    if (bits >= kShortMatchesFrom && bits < kShortMatchesUpTo) settings.shortest_match = kShortMatch;
+  }
+  return frame_or_raw(chunk, settings);
 }
 
 }  // namespace sprout
