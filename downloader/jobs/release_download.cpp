@@ -1,11 +1,10 @@
 #include "downloader/jobs/release_download.hpp"
 
-#include <unordered_set>
-
 #include "core/disk_space.hpp"
 #include "core/format/ties.hpp"
 #include "downloader/jobs/first_trees.hpp"
 #include "downloader/jobs/sharing.hpp"
+#include "downloader/plan/distinct_chunks.hpp"
 
 namespace sprout::downloader {
 namespace {
@@ -102,13 +101,12 @@ Cost ReleaseDownload::cost(std::vector<LocatedChunk> chunks, Shelf* shelf) {
   const Order wanted = order(std::move(chunks), {}, shelf);
   const Sources sources = job_.install().fetcher().sources(wanted);
   Cost result{.download = sources.wire_size()};
-  std::unordered_set<Hash> seen;
-  for (const LocatedChunk& located : wanted.chunks) {
-    result.size += located.chunk.size;
-    if (store_.has(located.chunk.hash) || !seen.insert(located.chunk.hash).second) continue;
+  for (const LocatedChunk& located : wanted.chunks) result.size += located.chunk.size;
+  each_distinct(wanted.chunks, [&](const LocatedChunk& located) {
+    if (store_.has(located.chunk.hash)) return;
     result.missing += located.chunk.size;
     result.disk += sizeof(RecordHeader) + located.chunk.size;
-  }
+  });
   for (const LocatedChunk& located : sources.chunks) {
     if (stays_compressed(located))
       result.disk -= std::min<uint64_t>(result.disk, located.chunk.size - located.location.wire_size);

@@ -1,7 +1,8 @@
 #include "downloader/plan/choose_sources.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+
+#include "downloader/plan/distinct_chunks.hpp"
 
 namespace sprout::downloader {
 namespace {
@@ -47,12 +48,14 @@ std::vector<Location> Sources::pieces() const {
 
 Sources choose_sources(std::span<const LocatedChunk> missing, const DeltaCatalog& catalog,
                        const std::function<bool(const Delta&)>& usable) {
-  std::unordered_map<ShortHash, uint64_t> uncovered;  // with what each costs as a chunk
+  std::unordered_map<ShortHash, uint64_t> on_offer;  // with what each costs as a chunk; 0 once a delta covers it
   std::vector<size_t> candidates;
   for (const LocatedChunk& wanted : missing) {
     const ShortHash hash = short_hash(wanted.chunk.hash);
-    uncovered.emplace(hash, wanted.location.wire_size);
-    for (auto [offer, end] = catalog.rebuilding(hash); offer != end; ++offer) candidates.push_back(offer->second);
+    for (auto [offer, end] = catalog.rebuilding(hash); offer != end; ++offer) {
+      on_offer.emplace(hash, wanted.location.wire_size);
+      candidates.push_back(offer->second);
+    }
   }
   std::ranges::sort(candidates);
   candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
@@ -64,21 +67,20 @@ Sources choose_sources(std::span<const LocatedChunk> missing, const DeltaCatalog
     if (delta.is_rebuild()) continue;
     uint64_t replaced = 0;
     for (const ShortHash target : delta.targets) {
-      if (const auto found = uncovered.find(target); found != uncovered.end()) replaced += found->second;
+      if (const auto found = on_offer.find(target); found != on_offer.end()) replaced += found->second;
     }
     const bool follows = !sources.deltas.empty() && sources.deltas.back() + 1 == &delta;
     const uint64_t allowance = follows ? std::min(saved, kRequestCost) : 0;
     if (replaced == 0 || delta.location.wire_size > replaced + allowance || !usable(delta)) continue;
     saved = saved + replaced - delta.location.wire_size;
     sources.deltas.push_back(&delta);
-    for (const ShortHash target : delta.targets) uncovered.erase(target);
+    for (const ShortHash target : delta.targets) on_offer[target] = 0;
   }
-  std::unordered_set<Hash> taken;
-  for (const LocatedChunk& wanted : missing) {
-    if (uncovered.contains(short_hash(wanted.chunk.hash)) && taken.insert(wanted.chunk.hash).second) {
-      sources.chunks.push_back(wanted);
-    }
-  }
+  sources.chunks.reserve(sources.deltas.empty() ? missing.size() : 0);
+  each_distinct(missing, [&](const LocatedChunk& wanted) {
+    const auto offer = on_offer.find(short_hash(wanted.chunk.hash));
+    if (offer == on_offer.end() || offer->second > 0) sources.chunks.push_back(wanted);
+  });
   return sources;
 }
 
