@@ -1,5 +1,6 @@
 """Publishing, installing and updating, beside Longtail, casync, HDiffPatch and a plain copy."""
 
+import filecmp
 import json
 import tempfile
 from collections.abc import Callable, Iterable
@@ -16,6 +17,11 @@ from bench.updating import Studio
 
 STORE, PLAIN = "Sprout", "Sprout, plain"
 LIMIT = "only writing as many bytes"
+COPY_LIMIT = "only copying the changed files"
+# Given the new build, the old one's copy, and lists of the files to remove and to copy. Freeing room waits for the disk.
+COPY_CHANGES = """cd "$1" && xargs -0 -r -a "$2" -P 32 -n 20 rm && xargs -0 -r -a "$3.folders" mkdir -p &&
+cd "$0" && xargs -0 -r -a "$3" -P 8 -n 100 cp --parents --target-directory "$1"
+"""
 PLAYERS = BIN / "programs-linux"  # as an installer carries them
 
 
@@ -51,9 +57,10 @@ class Jobs:
         if peer in scores:
             share = scores[own].wall / scores[peer].wall
             self.bench.figure(f"{self.name}: {own}, as a share of {peer}", share, "", at_most=round(1 / times, 2))
-            if own == STORE and LIMIT in scores and scores[LIMIT].wall > scores[peer].wall / times:
-                share = scores[own].wall / scores[LIMIT].wall
-                self.bench.figure(f"{self.name}: that lies past the disk's limit; over the limit", share, "", 1.2)
+            limit = LIMIT if own == STORE else COPY_LIMIT
+            if limit in scores and scores[limit].wall > scores[peer].wall / times:
+                share = scores[own].wall / scores[limit].wall
+                self.bench.figure(f"{self.name}: that lies past a limit; over {limit}", share, "", 1.2)
 
     def disk_limit(self, size: Callable[[], int]) -> Entrant:
         """`size` is asked just before each run."""
@@ -176,9 +183,20 @@ class Jobs:
             Entrant("hpatchz", [*patching, synced(self.home)], lambda: remove(self.out), check=is_new),
         ]
 
+    def copy_limit(self) -> Entrant:
+        """The least that a plain update does. It is told what changed, has it in memory, and checks nothing."""
+        old, new = ({file.relative_to(build) for file in files_in(build)} for build in (self.old, self.new))
+        changed = sorted(name for name in new if name not in old or not filecmp.cmp(self.old / name, self.new / name, False))
+        lists = self.bench.folder()
+        folders = sorted({name.parent for name in changed})
+        for listing, names in ("gone", sorted(old - new)), ("changed", changed), ("changed.folders", folders):
+            (lists / listing).write_text("".join(f"{name}\0" for name in names))
+        steps: list[Word] = ["sh", "-c", COPY_CHANGES, self.new, self.out, lists / "gone", lists / "changed"]
+        return Entrant(COPY_LIMIT, [steps, synced(self.home)], lambda: copy(self.old, self.out))
+
     def update(self, server: Server) -> None:
         own = [self.update_with_sprout(server, name) for name in (STORE, PLAIN)]
-        scores = self.hold("apply an update", *own, *self.update_with_peers(server))
+        scores = self.hold("apply an update", *own, *self.update_with_peers(server), self.copy_limit())
         for name in (STORE, PLAIN):
             self.lead(scores, "Longtail", 2, name)
             self.lead(scores, "hpatchz", 1, name)
