@@ -68,8 +68,18 @@ std::vector<Bytes> LocalChunks::read_copies(std::span<const ShortHash> hashes, p
   return copies;
 }
 
-std::vector<HashedBytes> LocalChunks::read(std::span<const ShortHash> hashes) const {
-  std::vector<HashedBytes> result(hashes.size());
+std::vector<Bytes> LocalChunks::read(std::span<const ShortHash> hashes) const {
+  return read(hashes, [&](size_t i, const Hash& found) { return short_hash(found) == hashes[i]; });
+}
+
+std::vector<Bytes> LocalChunks::read(std::span<const Hash> hashes) const {
+  std::vector<ShortHash> heads(hashes.size());
+  std::ranges::transform(hashes, heads.begin(), [](const Hash& hash) { return short_hash(hash); });
+  return read(heads, [&](size_t i, const Hash& found) { return found == hashes[i]; });
+}
+
+std::vector<Bytes> LocalChunks::read(std::span<const ShortHash> hashes, const IsRight& is_right) const {
+  std::vector<Bytes> result(hashes.size());
   std::vector<size_t> lacking(hashes.size());
   std::iota(lacking.begin(), lacking.end(), 0);
   for (int copy = 0; copy < kCopiesTried && !lacking.empty(); ++copy) {
@@ -78,9 +88,9 @@ std::vector<HashedBytes> LocalChunks::read(std::span<const ShortHash> hashes) co
     std::vector<Bytes> copies = read_copies(wanted, copy);
     const std::vector<Hash> found = sha256_each(std::vector<ByteView>(copies.begin(), copies.end()));
     for (size_t k = 0; k < lacking.size(); ++k) {
-      if (short_hash(found[k]) == wanted[k]) result[lacking[k]] = {found[k], std::move(copies[k])};
+      if (is_right(lacking[k], found[k])) result[lacking[k]] = std::move(copies[k]);
     }
-    std::erase_if(lacking, [&](size_t i) { return !result[i].bytes.empty(); });
+    std::erase_if(lacking, [&](size_t i) { return !result[i].empty(); });
   }
   return result;
 }

@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "downloader/apply/site.hpp"
-#include "downloader/plan/shelf.hpp"
 
 namespace sprout::downloader {
 
@@ -26,7 +25,8 @@ class LocalChunks {
 
   bool has(ShortHash hash) const;
   // One is empty if no copy of it is intact. Several at once are read and hashed faster.
-  std::vector<HashedBytes> read(std::span<const ShortHash> hashes) const;
+  std::vector<Bytes> read(std::span<const ShortHash> hashes) const;
+  std::vector<Bytes> read(std::span<const Hash> hashes) const;
 
  private:
   struct Spot {
@@ -37,6 +37,9 @@ class LocalChunks {
     uint32_t source : 8;
   };
 
+  using IsRight = std::function<bool(size_t index, const Hash& found)>;
+
+  std::vector<Bytes> read(std::span<const ShortHash> hashes, const IsRight& is_right) const;
   std::vector<Bytes> read_copies(std::span<const ShortHash> hashes, ptrdiff_t copy) const;
 
   std::vector<std::function<std::string(size_t)>> sources_;

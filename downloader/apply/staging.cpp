@@ -156,17 +156,16 @@ void Staging::copy_run(std::span<const Slot> run) {
     return std::span(bytes).subspan(static_cast<size_t>(slot.offset - run.front().offset), slot.size);
   };
   std::vector<Slot> in_files;
-  std::vector<ShortHash> hashes;
+  std::vector<Hash> hashes;
   for (const Slot& slot : run) {
     if (store_.read(slot.chunk(), 0, room_for(slot))) continue;
     in_files.push_back(slot);
-    hashes.push_back(short_hash(slot.chunk().hash));
+    hashes.push_back(slot.chunk().hash);
   }
-  const std::vector<HashedBytes> found = local_.read(hashes);
+  const std::vector<Bytes> found = local_.read(hashes);
   for (size_t i = 0; i < found.size(); ++i) {
-    const ChunkRef chunk = in_files[i].chunk();
-    if (found[i].hash == chunk.hash && found[i].bytes.size() == chunk.size) {
-      found[i].bytes.copy(room_for(in_files[i]).data(), chunk.size);
+    if (const std::span<char> room = room_for(in_files[i]); found[i].size() == room.size()) {
+      found[i].copy(room.data(), room.size());
     } else {
       const std::lock_guard lock(failing_);
       failed_copies_.push_back(in_files[i]);

@@ -62,9 +62,9 @@ Bytes Intake::read_bases(const Delta& delta) const {
   const auto read_shelved = [&] {
     if (shelved.empty()) return;
     if (order_.shelf == nullptr) return check(0);
-    for (const HashedBytes& base : order_.shelf->read_bases(std::exchange(shelved, {}))) {
-      check(base.bytes.size());
-      bases += base.bytes;
+    for (const Bytes& base : order_.shelf->read_bases(std::exchange(shelved, {}))) {
+      check(base.size());
+      bases += base;
     }
   };
   for (const ShortHash hash : delta.bases) {

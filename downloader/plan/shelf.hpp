@@ -6,11 +6,6 @@
 
 namespace sprout::downloader {
 
-struct HashedBytes {
-  Hash hash;
-  Bytes bytes;
-};
-
 // A place for chunks other than the store, such as a plain install's files: fetched chunks go there, and deltas find
 // bases there. Called from several threads at once.
 class Shelf {
@@ -23,7 +18,7 @@ class Shelf {
   virtual void take(std::span<const CheckedChunk> chunks, uint64_t downloaded) = 0;
   virtual bool has_base(ShortHash hash) const = 0;
   // One is empty if its bytes turn out to be gone or changed.
-  virtual std::vector<HashedBytes> read_bases(std::span<const ShortHash> hashes) const = 0;
+  virtual std::vector<Bytes> read_bases(std::span<const ShortHash> hashes) const = 0;
 };
 
 }  // namespace sprout::downloader

@@ -69,7 +69,7 @@ MUTANTS = [
     Mutant(
         "the check of a base in the old files",
         "downloader/apply/local_chunks.cpp",
-        r"if \(short_hash\(found\[k\]\) == wanted\[k\]\)",
+        r"if \(is_right\(lacking\[k\], found\[k\]\)\)",
         "",
         "update from rotten files, plain",
     ),
