@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -76,25 +77,35 @@ MUTANTS = [
 ]
 
 
-def build(mutant: Mutant, folder: Path) -> Path:
-    """Compiles a changed copy of one file, and links it ahead of the build's libraries."""
-    text, count = re.subn(mutant.pattern, mutant.replacement, (ROOT / mutant.source).read_text())
-    if count != 1:
-        raise Failure(f"{mutant.source} has {count} places for {mutant.name}; correct tests/faults/mutants.py")
-    source, compiled, program = (folder / name for name in ("mutant.cpp", "mutant.o", "sproutd"))
-    source.write_text(text)
+def variant(changes: Mapping[str, tuple[str, str]], folder: Path) -> Path:
+    """A sproutd in which each of these files has a pattern replaced. They are linked ahead of the build's libraries."""
     commands = call("ninja", "-C", BIN.parent, "-t", "commands", "sproutd").splitlines()
-    words = shlex.split(next(line for line in commands if line.endswith(f"/{mutant.source}")))
-    call("env", "-C", BIN.parent, *words[: words.index("-MD")], "-O0", "-w", "-c", source, "-o", compiled)
+    objects = []
+    for name, (pattern, replacement) in changes.items():
+        text, count = re.subn(pattern, replacement, (ROOT / name).read_text())
+        if count != 1:
+            raise Failure(f"{name} has {count} places for {pattern}; correct tests/faults/mutants.py")
+        (source := folder / Path(name).name).write_text(text)
+        objects.append(source.with_suffix(".o"))
+        words = shlex.split(next(line for line in commands if line.endswith(f"/{name}")))
+        call("env", "-C", BIN.parent, *words[: words.index("-MD")], "-O0", "-w", "-c", source, "-o", objects[-1])
     words = shlex.split(commands[-1].split("&&")[1])
-    words[words.index("-o") + 1] = str(program)
-    call("env", "-C", BIN.parent, words[0], compiled, *words[1:])
+    words[words.index("-o") + 1] = str(program := folder / "sproutd")
+    call("env", "-C", BIN.parent, words[0], *objects, *words[1:])
     return program
+
+
+def with_small_sync_steps(rig: Rig) -> Rig:
+    """Its sproutd syncs in the middle of a tiny game's download, as the real one does in a large game's."""
+    steps = "namespace sprout::downloader { constexpr uint64_t kMostUnsynced = 6000, kSyncStep = 2000, kStagedSyncStep = 2000; }"
+    change = '#include "downloader/store/sync_step.hpp"', steps
+    users = "downloader/store/store.cpp", "downloader/apply/staged_syncs.cpp"
+    return replace(rig, daemon=variant(dict.fromkeys(users, change), rig.folder))
 
 
 def catch(rig: Rig, scenarios: list[Scenario], mutant: Mutant) -> str | None:
     """The first promise that the mutant breaks."""
     (scenario,) = (each for each in scenarios if each.name == mutant.scenario)
-    mutated = replace(rig, daemon=build(mutant, rig.folder))
+    mutated = replace(rig, daemon=variant({mutant.source: (mutant.pattern, mutant.replacement)}, rig.folder))
     (tally,) = mutated.sweep([scenario], Extent(kinds=(mutant.kind,), most_broken=1))
     return next(iter(tally.broken), None)

@@ -5,9 +5,12 @@ from collections import Counter
 from bench.harness import ROOT, Bench, call, need, progress
 from faults.escapes import escaped_calls
 from faults.games import DEPTH
+from faults.mutants import with_small_sync_steps
 from faults.resume import Download, fetched_again
 from faults.rig import open_rig
-from faults.sweep import KILL, KINDS, Extent
+from faults.sweep import CUT, KILL, KINDS, Extent
+
+SYNC_FAULTS = [CUT, KILL, "EIO once"]
 
 
 def prepare() -> None:
@@ -21,10 +24,13 @@ def run(bench: Bench) -> None:
     with open_rig() as rig:
         scenarios = rig.scenarios()
         bench.check("strace sees no call get past the seam", not any(list(rig.each(escaped_calls, scenarios))))
-        for scenario, tally in zip(scenarios, rig.sweep(scenarios, Extent((0, 0.03 if bench.short else 1)))):
-            progress("\n      ".join([f"{scenario.name}: {tally.cases.total()} cases", *tally.broken]))
-            cases += tally.cases
-            broken += tally.broken
+        share = 0, 0.03 if bench.short else 1
+        downloading = [each for each in scenarios if each.name.startswith(("install,", "update,"))]
+        for own, chosen, kinds in (rig, scenarios, KINDS), (with_small_sync_steps(rig), downloading, SYNC_FAULTS):
+            for scenario, tally in zip(chosen, own.sweep(chosen, Extent(share, kinds=kinds))):
+                progress("\n      ".join([f"{scenario.name}: {tally.cases.total()} cases", *tally.broken]))
+                cases += tally.cases
+                broken += tally.broken
         for kind in KINDS:
             bench.figure(kind, cases[kind], "cases")
         bench.figure("broken promises", len(broken), "", at_most=0)
