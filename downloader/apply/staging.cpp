@@ -124,7 +124,8 @@ std::vector<std::span<const Staging::Slot>> Staging::runs_of(std::span<const Slo
 
 void Staging::choose_waiting() {
   for (const Slot& slot : missing_) {
-    const std::span<const Slot> copies = std::ranges::equal_range(to_copy_, slot.file, {}, &Slot::file);
+    const std::span<const Slot> copies(std::ranges::lower_bound(to_copy_, slot.file, {}, &Slot::file),
+                                       std::ranges::upper_bound(to_copy_, slot.file, {}, &Slot::file));
     if (copies.empty() || copies.back().end() > kLargestWaiting) continue;
     Waiting& waiting = waiting_[slot.file];
     waiting.copies = copies;

@@ -160,7 +160,10 @@ class Publisher {
     manifest.store(packs_);
     write_packs(build_, boot, traced, history_, table_, packs_);
     // Beside the index, which takes one core. What patches read of the build after this is checked by itself.
-    auto checking = std::async(std::launch::async, [&] { check_build_unchanged(); });
+    auto checking = std::async(std::launch::async, [&] {
+      packs_.flush();
+      check_build_unchanged();
+    });
     const Staging staging = stage_release(choice, boot, traced, table_);
     checking.get();
     staging.index.store(packs_);

@@ -27,7 +27,7 @@ def run(bench: Bench) -> None:
         share = 0, 0.03 if bench.short else 1
         downloading = [each for each in scenarios if each.name.startswith(("install,", "update,"))]
         for own, chosen, kinds in (rig, scenarios, KINDS), (with_small_sync_steps(rig), downloading, SYNC_FAULTS):
-            for scenario, tally in zip(chosen, own.sweep(chosen, Extent(share, kinds=kinds))):
+            for scenario, tally in zip(chosen, own.sweep(chosen, Extent(share, kinds=tuple(kinds)))):
                 progress("\n      ".join([f"{scenario.name}: {tally.cases.total()} cases", *tally.broken]))
                 cases += tally.cases
                 broken += tally.broken
