@@ -184,7 +184,7 @@ class Jobs:
         ]
 
     def copy_limit(self) -> Entrant:
-        """The least that a plain update does. It is told what changed, has it in memory, and checks nothing."""
+        """The least for an update that rewrites whole files: it is told which, has them in memory, and checks nothing."""
         old, new = ({file.relative_to(build) for file in files_in(build)} for build in (self.old, self.new))
         changed = sorted(name for name in new if name not in old or not filecmp.cmp(self.old / name, self.new / name, False))
         lists = self.bench.folder()
