@@ -79,7 +79,7 @@ GAMES = {
     "warzone": updates.WARZONE,
     "naev": updates.NAEV,
     "ddnet": updates.Pair("ddnet-data", ("bullseye", "15.3.2-1"), ("bookworm", "16.4-1.1")),
-    # Nothing is tuned or profiled on these.
+    # Nothing is tuned on these, and only the last was profiled.
     "hedgewars": updates.Pair("hedgewars-data", ("bullseye", "1.0.0-14"), ("bookworm", "1.0.2-6")),
     "freeorion": updates.Pair("freeorion-data", ("bookworm", "0.4.10.2-1"), ("trixie", "0.5.1-2")),
     "widelands": updates.Pair("widelands-data", ("bullseye", "1:21-1"), ("bookworm", "2:1.1-3")),
