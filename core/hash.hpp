@@ -27,8 +27,11 @@ struct Digest {
     std::memcpy(&value, bytes.data(), sizeof value);
     return value;
   }
-  bool operator==(const Digest& other) const { return view() == other.view(); }
-  auto operator<=>(const Digest& other) const { return view() <=> other.view(); }
+  bool operator==(const Digest& other) const { return std::memcmp(bytes.data(), other.bytes.data(), N) == 0; }
+  // Equality takes no call, and most locations that are compared lie in one pack.
+  std::strong_ordering operator<=>(const Digest& other) const {
+    return *this == other ? std::strong_ordering::equal : view() <=> other.view();
+  }
 };
 
 // SHA-256: names chunks and documents, and is what trust rests on. Computed by core/crypto.

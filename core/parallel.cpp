@@ -9,7 +9,10 @@
 
 namespace sprout {
 
-size_t core_count() { return std::max(1U, std::thread::hardware_concurrency()); }
+size_t core_count() {
+  static const size_t count = std::max(1U, std::thread::hardware_concurrency());  // which reads a file each time
+  return count;
+}
 
 void parallel_for(size_t count, const std::function<void(size_t)>& work, size_t thread_count) {
   std::atomic<size_t> next = 0;
@@ -29,6 +32,15 @@ void parallel_for(size_t count, const std::function<void(size_t)>& work, size_t 
     run();
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_in_runs(size_t count, const std::function<void(size_t)>& work, size_t thread_count) {
+  constexpr size_t kRunsEach = 200;  // as one item may take far longer than the rest
+  const size_t run = 1 + count / (kRunsEach * thread_count);
+  const auto work_on_run = [&](size_t number) {
+    for (size_t i = number * run; i < std::min(count, (number + 1) * run); ++i) work(i);
+  };
+  parallel_for((count + run - 1) / run, work_on_run, thread_count);
 }
 
 void parallel_in_order(size_t count, size_t window, const std::function<void(size_t)>& work,

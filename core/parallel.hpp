@@ -14,7 +14,11 @@ size_t core_count();
 // starts, and the first one is thrown.
 void parallel_for(size_t count, const std::function<void(size_t)>& work, size_t thread_count = core_count());
 
-// The same, and runs finish(i) after work(i), one at a time and in order. Work stays less than `window` ahead of it.
+// The same, in runs of neighbours if there are many, so that threads seldom meet at one folder or cache line.
+void parallel_in_runs(size_t count, const std::function<void(size_t)>& work, size_t thread_count = core_count());
+
+// As parallel_for, and runs finish(i) after work(i), one at a time and in order. Work stays less than `window` ahead of
+// it.
 void parallel_in_order(size_t count, size_t window, const std::function<void(size_t)>& work,
                        const std::function<void(size_t)>& finish);
 

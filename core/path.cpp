@@ -31,7 +31,9 @@ std::string composed(std::string_view text, int more_options) {
 }  // namespace
 
 std::string join(std::string_view folder, std::string_view name) {
-  std::string path(folder);
+  std::string path;
+  path.reserve(folder.size() + 1 + name.size());
+  path += folder;
   if (!path.empty() && !name.empty() && path.back() != '/') path += '/';
   return path.append(name);
 }

@@ -28,6 +28,8 @@ class BinaryWriter {
 
   ByteView view() const { return bytes_; }
   Bytes take() { return std::exchange(bytes_, {}); }
+  // Keeps the room.
+  void clear() { bytes_.clear(); }
 
  private:
   Bytes bytes_;
@@ -46,13 +48,8 @@ class BinaryReader {
     return value;
   }
   uint64_t varint() {
-    uint64_t value = 0;
-    for (unsigned shift = 0;; shift += 7) {
-      require(shift < 64);
-      const auto byte = fixed<uint8_t>();
-      value |= uint64_t{byte & 0x7fU} << shift;
-      if (byte < 0x80) return value;
-    }
+    const auto first = fixed<uint8_t>();
+    return first < 0x80 ? first : rest_of_varint(first);
   }
   // A varint of at most `max`, as a number or an enum.
   template <class T>
@@ -73,15 +70,17 @@ class BinaryReader {
 
   void require(bool holds) const {
     if (!holds) [[unlikely]] {
-      fail(Fault::corrupt, "{} is damaged", what_);
+      refuse();
     }
   }
   // Reads a format's version byte.
-  void version(uint8_t known) {
-    if (fixed<uint8_t>() != known) fail(Fault::version, "{} is in a format that needs a newer Sprout", what_);
-  }
+  void version(uint8_t known);
 
  private:
+  // Out of line, which leaves the rest small enough to inline.
+  uint64_t rest_of_varint(uint8_t first);
+  [[noreturn]] void refuse() const;
+
   ByteView rest_;
   const char* what_;
 };

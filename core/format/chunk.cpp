@@ -16,12 +16,6 @@ constexpr int kProbeLevel = 3;
 
 void write_chunk_ref(BinaryWriter& out, const ChunkRef& chunk) { out.fixed(chunk.hash).varint(chunk.size); }
 
-ChunkRef read_chunk_ref(BinaryReader& in) {
-  const ChunkRef chunk{in.fixed<Hash>(), in.at_most(kMaxChunkSize)};
-  in.require(chunk.size > 0);
-  return chunk;
-}
-
 void write_location(BinaryWriter& out, const Location& location) {
   out.fixed(location.pack).varint(location.offset).varint(location.wire_size);
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/format/binary.hpp"
+#include "core/limits.hpp"
 
 struct ZSTD_CDict_s;
 struct ZSTD_DDict_s;
@@ -36,7 +37,11 @@ struct LocatedChunk {
 };
 
 void write_chunk_ref(BinaryWriter& out, const ChunkRef& chunk);
-ChunkRef read_chunk_ref(BinaryReader& in);
+inline ChunkRef read_chunk_ref(BinaryReader& in) {
+  const ChunkRef chunk{in.fixed<Hash>(), in.at_most(kMaxChunkSize)};
+  in.require(chunk.size > 0);
+  return chunk;
+}
 void write_location(BinaryWriter& out, const Location& location);
 Location read_location(BinaryReader& in);
 

@@ -5,6 +5,7 @@
 
 #include "core/format/bounds.hpp"
 #include "core/format/record_parts.hpp"
+#include "core/format/tree_writer.hpp"
 #include "core/path.hpp"
 
 // Keys: 'e' folder 0 name, so that a folder's entries lie together; and 'x' folder 0 name 0 level end, for the extents

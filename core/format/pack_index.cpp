@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/format/record_parts.hpp"
+#include "core/format/tree_writer.hpp"
 
 // Keys: 's' stage use level path 0 number, for staged items; and the manifest's extent keys. A location is the bytes
 // that compression saved, doubled, plus one if a pack and an offset follow; otherwise it comes right after the last.

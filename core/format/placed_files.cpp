@@ -20,6 +20,11 @@ void write_entry(BinaryWriter& out, const PlacedEntry& entry) {
   for (const Range& range : entry.patched) out.varint(range.begin).varint(range.size());
 }
 
+void pass_on(BinaryWriter& waiting, BulkBytes& all) {
+  all.append(waiting.view());
+  waiting.clear();
+}
+
 PlacedEntry read_head(BinaryReader& in) {
   return {in.counted(), in.at_most(os::FileKind::link), in.at_most(0777U), in.counted()};
 }
@@ -90,7 +95,7 @@ PlacedFilesWriter::PlacedFilesWriter(std::string scratch_folder)
     : body_(std::make_shared<PlacedFiles::Body>(PlacedFiles::Body{BulkBytes(std::move(scratch_folder))})) {}
 
 void PlacedFilesWriter::add(const PlacedEntry& entry) {
-  if (waiting_.view().size() >= kAppendSize) body_->held.append(waiting_.take());
+  if (waiting_.view().size() >= kAppendSize) pass_on(waiting_, body_->held);
   body_->starts.push_back(body_->held.size() + waiting_.view().size());
   write_entry(waiting_, entry);
   bytes_ += entry.chunks.size;
@@ -132,7 +137,7 @@ void save_placed(const std::string& path, const PlacedSummary& summary, size_t c
   out.fixed(kVersion).fixed(summary);
   out.fixed(checksum(out.view()));
   for (size_t i = 0; i < count; ++i) {
-    if (out.view().size() >= kAppendSize) bytes.append(out.take());
+    if (out.view().size() >= kAppendSize) pass_on(out, bytes);
     write_entry(out, entry_at(i));
   }
   bytes.append(out.take());

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/format/record_parts.hpp"
+#include "core/format/tree_writer.hpp"
 
 // A cue: 'c' path 0 end, holding its begin, scene and step. A step: 'n' scene step, holding its path and ranges.
 namespace sprout {

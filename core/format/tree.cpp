@@ -3,35 +3,16 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/format/frame.hpp"
-#include "core/limits.hpp"
+#include "core/format/tree_page.hpp"
 
-// A page: version, height, u16 count, the u16 end of each record, then the records. A record is a counted key and its
-// value. Above the leaves, the key is a child's first key and the value is its PageRef.
 namespace sprout {
 namespace {
 
-constexpr uint8_t kVersion = 1;
 constexpr const char* kWhat = "a page of the list of files";
 constexpr size_t kMaxHeight = 32;
-constexpr size_t kMinPageSize = 2'000;
-constexpr size_t kMeanPageSize = 8'000;
-constexpr size_t kFullPageSize = 24'000;
 // Pages of anything but hashes compress a hundredfold. No tree within the limits has this many bytes of such pages.
 constexpr int64_t kMaxSwelling = 1'500'000'000;
 constexpr int64_t kFairRatio = 10;
-constexpr int kPageLevel = 6;  // fixed, so that a build's manifest does not depend on the effort
-
-Bytes encode(const PageRef& ref) {
-  BinaryWriter out;
-  write_chunk_ref(out, ref.chunk);
-  return out.varint(ref.part).fixed(ref.offset).varint(ref.wire_size).take();
-}
-
-PageRef decode(ByteView value) {
-  BinaryReader in(value, kWhat);
-  return {read_chunk_ref(in), in.at_most(UINT32_MAX), in.fixed<uint32_t>(), in.at_most(kMaxWireSize)};
-}
 
 }  // namespace
 
@@ -39,7 +20,7 @@ class Tree::Page {
  public:
   explicit Page(Bytes bytes) : bytes_(std::move(bytes)) {
     BinaryReader in(bytes_, kWhat);
-    in.version(kVersion);
+    in.version(kPageVersion);
     height_ = in.fixed<uint8_t>();
     count_ = in.fixed<uint16_t>();
     ends_ = in.raw(2 * count_);
@@ -83,6 +64,8 @@ class Tree::Page {
     BinaryReader in({records_.data() + start(index), start(index + 1) - start(index)}, kWhat);
     return {in.counted(), in.rest()};
   }
+
+  PageRef ref_at(size_t index) const { return read_page_ref({record(index).value, kWhat}); }
 
   // The last record that is not above `key`, or else the first.
   size_t floor(ByteView key) const {
@@ -132,7 +115,7 @@ LocatedChunk Tree::locate(const PageRef& ref) const {
 const Tree::Page& Tree::load(std::atomic<Page*>& slot, const PageRef& ref, const Page* parent) const {
   Bytes bytes = loader_(locate(ref));
   if (bytes.empty()) {
-    static const Page empty_leaf(BinaryWriter().fixed(kVersion).fixed(uint8_t{0}).fixed(uint16_t{0}).take());
+    static const Page empty_leaf(encode_page(0, {}, {}));
     return empty_leaf;
   }
   auto page = std::make_unique<Page>(std::move(bytes));
@@ -151,7 +134,7 @@ const Tree::Page& Tree::root() const {
 
 const Tree::Page& Tree::child(const Page& parent, size_t index) const {
   const Page* page = parent.child(index).load(std::memory_order_acquire);
-  return page != nullptr ? *page : load(parent.child(index), decode(parent.record(index).value), &parent);
+  return page != nullptr ? *page : load(parent.child(index), parent.ref_at(index), &parent);
 }
 
 std::optional<Tree::Record> Tree::find(ByteView key) const {
@@ -187,7 +170,7 @@ void Tree::each_level(ByteView prefix, const std::function<void(const std::vecto
     std::vector<std::pair<const Page*, size_t>> inner;
     for (const Page* page : pages) {
       for (size_t i = page->floor(prefix); i < page->count() && !page->is_past(i, prefix); ++i) {
-        level.push_back(locate(decode(page->record(i).value)));
+        level.push_back(locate(page->ref_at(i)));
         if (page->height() > 1) inner.emplace_back(page, i);
       }
     }
@@ -195,55 +178,6 @@ void Tree::each_level(ByteView prefix, const std::function<void(const std::vecto
     pages.clear();
     for (const auto& [page, index] : inner) pages.push_back(&child(*page, index));
   }
-}
-
-TreeWriter::TreeWriter(std::function<Hash(ByteView)> hash, PackSink sink)
-    : hash_(std::move(hash)), sink_(std::move(sink)) {}
-
-void TreeWriter::add(size_t height, ByteView key, ByteView value) {
-  const Bytes record = BinaryWriter().counted(key).raw(value).take();
-  if (record.size() > kMaxRecordSize) fail(Fault::invalid, "a file's path and tags pass {} bytes", kMaxRecordSize);
-  if (height == drafts_.size()) drafts_.emplace_back();
-  Draft& draft = drafts_[height];
-  if (draft.ends.empty()) draft.first_key = key;
-  draft.records += record;
-  draft.ends.push_back(static_cast<uint16_t>(draft.records.size()));
-  // The key picks the cut, so a change moves no cut outside its own page.
-  const bool cut = draft.records.size() >= kMinPageSize && checksum(key, height) % kMeanPageSize < record.size();
-  if ((cut || draft.records.size() >= kFullPageSize) && (height == 0 || draft.ends.size() > 1)) close_page(height);
-}
-
-PageRef TreeWriter::write_page(size_t height) {
-  const Draft draft = std::exchange(drafts_[height], {});
-  BinaryWriter page;
-  page.fixed(kVersion).fixed(static_cast<uint8_t>(height)).fixed(static_cast<uint16_t>(draft.ends.size()));
-  for (const uint16_t end : draft.ends) page.fixed(end);
-  page.raw(draft.records);
-  const Bytes wire = frame_or_raw(page.view(), {kPageLevel});
-  if (part_.size() + wire.size() > kMaxPackSize) close_part();
-  const PageRef ref{{hash_(page.view()), static_cast<uint32_t>(page.view().size())},
-                    static_cast<uint32_t>(root_.parts.size()),
-                    static_cast<uint32_t>(part_.size()),
-                    static_cast<uint32_t>(wire.size())};
-  part_ += wire;
-  root_.wire_size += wire.size();
-  return ref;
-}
-
-void TreeWriter::close_page(size_t height) {
-  const Bytes key = drafts_[height].first_key;
-  add(height + 1, key, encode(write_page(height)));
-}
-
-void TreeWriter::close_part() { root_.parts.push_back(sink_(std::exchange(part_, {}))); }
-
-TreeRoot TreeWriter::finish() {
-  for (size_t height = 0; height + 1 < drafts_.size(); ++height) {
-    if (!drafts_[height].ends.empty()) close_page(height);
-  }
-  root_.page = write_page(drafts_.size() - 1);
-  close_part();
-  return root_;
 }
 
 }  // namespace sprout

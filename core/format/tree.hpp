@@ -75,33 +75,6 @@ class Tree {
   mutable std::atomic<Page*> root_page_ = nullptr;
 };
 
-// Builds a tree from records in ascending key order.
-class TreeWriter {
- public:
-  static constexpr size_t kMaxRecordSize = 24'000;
-  // Stores a finished pack and returns its name.
-  using PackSink = std::function<PackId(ByteView pack)>;
-
-  explicit TreeWriter(std::function<Hash(ByteView)> hash, PackSink sink);
-  void add(ByteView key, ByteView value) { add(0, key, value); }
-  TreeRoot finish();
-
- private:
-  struct Draft {
-    Bytes records;
-    std::vector<uint16_t> ends;
-    Bytes first_key;
-  };
-  void add(size_t height, ByteView key, ByteView value);
-  PageRef write_page(size_t height);
-  void close_page(size_t height);
-  void close_part();
-
-  std::function<Hash(ByteView)> hash_;
-  PackSink sink_;
-  std::vector<Draft> drafts_{1};  // the open page of each height
-  Bytes part_;
-  TreeRoot root_;
-};
+class TreeWriter;
 
 }  // namespace sprout

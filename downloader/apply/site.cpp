@@ -2,23 +2,15 @@
 
 namespace sprout::downloader {
 
-Stamp give_mode(const std::string& path, uint32_t mode) {
+Stamp give_mode(const std::string& path, uint32_t mode, const std::function<void()>& changed) {
   std::optional<os::FileInfo> info = os::info(path);
   if (info && info->mode != mode && info->kind != os::FileKind::link) {
     os::set_mode(path, mode);
+    if (changed) changed();
     info = os::info(path);
   }
   if (!info) fail(Fault::not_found, "{} was removed while Sprout was placing it; run the command again", path);
   return Stamp::of(*info);
-}
-
-void each_entry(size_t count, const std::function<void(size_t)>& work, size_t thread_count) {
-  constexpr size_t kRunsEach = 200;  // as one entry may take far longer than the rest
-  const size_t run = 1 + count / (kRunsEach * thread_count);
-  const auto work_on_run = [&](size_t number) {
-    for (size_t i = number * run; i < std::min(count, (number + 1) * run); ++i) work(i);
-  };
-  parallel_for((count + run - 1) / run, work_on_run, thread_count);
 }
 
 void sync_each(const std::string& folder, size_t count, const std::function<std::string(size_t)>& path_of) {

@@ -5,7 +5,6 @@
 #include <unordered_map>
 
 #include "core/format/placed_files.hpp"
-#include "core/parallel.hpp"
 
 namespace sprout::downloader {
 
@@ -25,11 +24,9 @@ struct Site {
   std::string staging() const { return join(own, "staging"); }
 };
 
-// Sets the mode of a file or folder, unless it has it already, and returns how it then looks.
-Stamp give_mode(const std::string& path, uint32_t mode);
+// Sets the mode of a file or folder and calls `changed`, unless it has that mode. Returns how it then looks.
+Stamp give_mode(const std::string& path, uint32_t mode, const std::function<void()>& changed = {});
 
-// As parallel_for, but in runs of neighbours if there are many, so that threads seldom meet in one folder.
-void each_entry(size_t count, const std::function<void(size_t)>& work, size_t thread_count = core_count());
 // Makes paths on the volume of `folder` durable. `path_of` gives each, or nothing to leave one out.
 void sync_each(const std::string& folder, size_t count, const std::function<std::string(size_t)>& path_of);
 

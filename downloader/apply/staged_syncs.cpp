@@ -4,12 +4,27 @@
 
 namespace sprout::downloader {
 
+bool StagedSyncs::is_due() const { return unsynced_download_ >= kStagedSyncStep || unsynced_size_ >= kStagedWriteStep; }
+
+void StagedSyncs::wake() {
+  if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  due_.notify_one();
+}
+
+void StagedSyncs::changed(size_t entry, uint64_t bytes_written) {
+  durable_[entry] = false;
+  if (bytes_written == 0) return;
+  const std::lock_guard lock(mutex_);
+  unsynced_.insert(entry);
+  unsynced_size_ += bytes_written;
+  if (unsynced_size_ >= kStagedWriteStep) wake();
+}
+
 void StagedSyncs::written(std::span<const size_t> entries, uint64_t downloaded) {
   std::unique_lock lock(mutex_);
   unsynced_.insert(entries.begin(), entries.end());
   if ((unsynced_download_ += downloaded) < kStagedSyncStep) return;
-  if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
-  due_.notify_one();
+  wake();
   synced_.wait(lock, [&] { return failure_ || unsynced_download_ < kMostUnsynced; });
   if (failure_) throw Error(*failure_);
 }
@@ -21,10 +36,10 @@ void StagedSyncs::end() {
 
 void StagedSyncs::run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (!failure_ && due_.wait(lock, stop, [&] { return unsynced_download_ >= kStagedSyncStep; }) &&
-         !stop.stop_requested()) {
+  while (!failure_ && due_.wait(lock, stop, [&] { return is_due(); }) && !stop.stop_requested()) {
     const uint64_t covered = unsynced_download_;
     const std::set<size_t> entries = std::exchange(unsynced_, {});
+    unsynced_size_ = 0;
     std::optional<Error> failure;
     lock.unlock();
     try {

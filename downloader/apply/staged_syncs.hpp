@@ -16,7 +16,7 @@ class StagedSyncs {
       : site_(site), journal_(journal), named_(journal.size()), durable_(journal.size()) {}
 
   // Call it after each change to a staged file.
-  void changed(size_t entry) { durable_[entry] = false; }
+  void changed(size_t entry, uint64_t bytes_written = 0);
   // Has these entries synced soon, for what they cost to download. Waits if the disk is too far behind, and throws if
   // it has failed.
   void written(std::span<const size_t> entries, uint64_t downloaded);
@@ -26,6 +26,8 @@ class StagedSyncs {
   bool is_durable(size_t entry) const { return durable_[entry]; }
 
  private:
+  bool is_due() const;
+  void wake();
   void run(const std::stop_token& stop);
   void sync(const std::set<size_t>& entries);
 
@@ -38,6 +40,7 @@ class StagedSyncs {
   std::condition_variable synced_;
   std::set<size_t> unsynced_;
   uint64_t unsynced_download_ = 0;  // in bytes, until their sync has ended
+  uint64_t unsynced_size_ = 0;      // on the disk, until their sync has begun
   std::optional<Error> failure_;    // a second sync may claim success for bytes that the first one lost
   std::jthread thread_;
 };

@@ -6,6 +6,7 @@
 #include "core/crypto/sha256.hpp"
 #include "core/files.hpp"
 #include "core/os/page_cache.hpp"
+#include "core/parallel.hpp"
 #include "downloader/apply/staged_folders.hpp"
 
 namespace sprout::downloader {
@@ -128,8 +129,7 @@ void Staging::choose_waiting() {
                                        std::ranges::upper_bound(to_copy_, slot.file, {}, &Slot::file));
     if (copies.empty() || copies.back().end() > kLargestWaiting) continue;
     Waiting& waiting = waiting_[slot.file];
-    waiting.copies = copies;
-    ++waiting.downloads;
+    if (waiting.downloads++ == 0) waiting.copies.assign(copies.begin(), copies.end());
   }
 }
 
@@ -140,12 +140,13 @@ void Staging::copy_local(const std::function<void(uint64_t, uint64_t)>& progress
     syncs_.written({&i, 1}, 0);
   }
   choose_waiting();
-  std::vector<std::span<const Slot>> runs = runs_of(to_copy_);
+  const std::vector<Slot> slots = std::exchange(to_copy_, {});
+  std::vector<std::span<const Slot>> runs = runs_of(slots);
   std::erase_if(runs, [&](std::span<const Slot> run) { return waiting_.contains(run.front().file); });
   const auto size_of = [](std::span<const Slot> run) { return run.back().end() - run.front().offset; };
   const uint64_t total = std::transform_reduce(runs.begin(), runs.end(), uint64_t{0}, std::plus(), size_of);
   std::atomic<uint64_t> done = 0;
-  each_entry(runs.size(), [&](size_t i) {
+  parallel_in_runs(runs.size(), [&](size_t i) {
     copy_run(runs[i]);
     progress(done += size_of(runs[i]), total);
   });
@@ -193,7 +194,7 @@ os::File Staging::open(size_t file) const {
 void Staging::write(size_t file, uint64_t offset, ByteView bytes) {
   const os::File out = open(file);
   out.write_at(offset, bytes);
-  syncs_.changed(file);
+  syncs_.changed(file, bytes.size());
   if (bytes.size() >= kWorthARequest && !waiting_.contains(file)) out.start_sync();
 }
 
@@ -256,17 +257,13 @@ void Staging::finish_file(size_t file) {
   const PlacedEntry entry = wanted_[file];
   if (entry.step == Step::patch ? entry.patched.empty() : entry.chunks.size == 0) write(file, 0, {});
   if (entry.step == Step::patch) return;
-  const std::string path = wanted_.staged(site_, file);
-  const std::optional<os::FileInfo> info = os::info(path);
-  if (info && info->mode == entry.mode) return wanted_.set_stamp(file, Stamp::of(*info));
-  wanted_.set_stamp(file, give_mode(path, entry.mode));
-  syncs_.changed(file);
+  wanted_.set_stamp(file, give_mode(wanted_.staged(site_, file), entry.mode, [&] { syncs_.changed(file); }));
 }
 
 void Staging::seal() {
   syncs_.end();
   if (lacks_any()) fail(Fault::corrupt, "the release's index lacks some of its files; tell the game's publisher");
-  each_entry(wanted_.size(), [&](size_t i) {
+  parallel_in_runs(wanted_.size(), [&](size_t i) {
     if (wanted_.kind(i) == os::FileKind::file && is_staged(wanted_, i)) finish_file(i);
   });
   check_names_differ(site_, wanted_);

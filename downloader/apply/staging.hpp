@@ -50,7 +50,7 @@ class Staging final : public Shelf {
 
   // A small file's copies wait for its downloads, so that the disk gets it whole, in one request.
   struct Waiting {
-    std::span<const Slot> copies;
+    std::vector<Slot> copies;
     std::atomic<size_t> downloads = 0;  // of slots, still to come
   };
 

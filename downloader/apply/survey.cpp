@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/parallel.hpp"
 #include "downloader/apply/contents.hpp"
 #include "downloader/apply/staged_folders.hpp"
 
@@ -156,7 +157,7 @@ Leaving find_leaving(const Site& site, const PlacedFiles& wanted) {
 
 Survey survey(const Site& site, Journal& wanted, Scrutiny scrutiny, LocalChunks& local, const std::stop_token& stop) {
   Surveyor surveyor(site, wanted, scrutiny, local);
-  each_entry(wanted.size(), [&](size_t i) {
+  parallel_in_runs(wanted.size(), [&](size_t i) {
     if (stop.stop_requested()) fail(Fault::cancelled, "the work was cancelled");
     surveyor.choose_step(i);
   });

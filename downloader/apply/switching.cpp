@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/files.hpp"
+#include "core/parallel.hpp"
 #include "downloader/apply/contents.hpp"
 
 namespace sprout::downloader {
@@ -38,7 +39,7 @@ std::vector<std::string_view> remove_entries(const Site& site, const Leaving& le
   const auto is_folder = [&](size_t i) { return leaving.record.head(leaving.entries[i]).kind == os::FileKind::folder; };
   const auto remove = [&](size_t i) { return remove_entry(site, ground, leaving.record[leaving.entries[i]]); };
   std::vector<char> stays(leaving.entries.size());
-  each_entry(
+  parallel_in_runs(
       stays.size(), [&](size_t i) { stays[i] = is_folder(i) || remove(i) ? 0 : 1; }, threads_to_free(stays.size()));
   std::vector<std::string_view> staying;
   for (size_t i = stays.size(); i-- > 0;) {
@@ -88,7 +89,7 @@ class Switcher {
         if (journal_.kind(i) == kind && changes(i)) entries.push_back(i);
       }
       Ground ground(site_, Ground::kToChange);
-      each_entry(
+      parallel_in_runs(
           entries.size(), [&](size_t i) { take_step(ground, entries[i]); }, kind == os::FileKind::file ? threads : 1);
     }
     give_folders_their_modes();

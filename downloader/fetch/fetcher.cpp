@@ -310,7 +310,7 @@ class Fetcher::Task : public std::enable_shared_from_this<Task> {
   std::shared_mutex gate_;       // taken second; shared while using the fetcher, the shelf or the plan
   std::atomic<bool> cancelled_ = false;
   WantId want_ = 0;
-  std::map<Location, Piece, PieceOrder> pieces_;
+  std::map<Location, Piece> pieces_;
   uint64_t round_ = 0;
   bool downloading_ = false;
   std::atomic<bool> replanning_ = false;

@@ -3,6 +3,11 @@
 #include "core/crypto/sha256_each.hpp"
 
 namespace sprout::downloader {
+namespace {
+
+[[noreturn]] void fail_without_base() { fail(Fault::corrupt, "its base is gone or changed"); }
+
+}  // namespace
 
 // A damaged one comes out empty.
 std::vector<ByteView> Intake::decode(std::span<const Downloaded> downloads) {
@@ -56,12 +61,12 @@ Bytes Intake::read_bases(const Delta& delta) const {
   Bytes bases;
   bases.reserve(std::min(delta.bases.size() * kMaxWireSize, kMaxDeltaBytes));
   const auto check = [&](size_t size) {
-    if (size == 0 || bases.size() + size > kMaxDeltaBytes) fail(Fault::corrupt, "its base is gone or changed");
+    if (size == 0 || bases.size() + size > kMaxDeltaBytes) fail_without_base();
   };
   std::vector<ShortHash> shelved;
   const auto read_shelved = [&] {
     if (shelved.empty()) return;
-    if (order_.shelf == nullptr) return check(0);
+    if (order_.shelf == nullptr) fail_without_base();
     for (const Bytes& base : order_.shelf->read_bases(std::exchange(shelved, {}))) {
       check(base.size());
       bases += base;

@@ -3,6 +3,7 @@
 #include "core/disk_space.hpp"
 #include "core/files.hpp"
 #include "core/os/process.hpp"
+#include "core/parallel.hpp"
 #include "downloader/apply/staging.hpp"
 #include "downloader/jobs/file_list.hpp"
 
@@ -87,7 +88,7 @@ bool Placement::is_in_use() const {
   }
   for (const uint32_t i : survey_.leaving.entries) paths.push_back(survey_.leaving.record.path(i));
   std::atomic<bool> busy = false;
-  each_entry(paths.size(), [&](size_t i) {
+  parallel_in_runs(paths.size(), [&](size_t i) {
     if (!busy && is_busy(site_.at(paths[i]))) busy = true;
   });
   return busy;

@@ -34,7 +34,7 @@ bool are_near(const Location& before, const Location& after) {
 }
 
 size_t count_stretches(std::vector<Location> pieces) {
-  std::ranges::sort(pieces, PieceOrder());
+  std::ranges::sort(pieces);
   size_t stretches = 1;
   for (size_t i = 1; i < pieces.size(); ++i) stretches += are_near(pieces[i - 1], pieces[i]) ? 0 : 1;
   return stretches;

@@ -4,9 +4,9 @@
 #include <set>
 #include <vector>
 
+#include "core/format/chunk.hpp"
 #include "core/net/batching.hpp"
 #include "downloader/schedule/gauge.hpp"
-#include "downloader/schedule/piece_order.hpp"
 #include "ipc/messages.hpp"
 
 // Decides what is downloaded when. Pure logic: no I/O, no threads, and the caller gives the time.
@@ -100,7 +100,7 @@ class Scheduler {
     std::optional<Clock::time_point> asked;  // until its first byte
     bool alone = false;                      // nothing else was running then
   };
-  using Pieces = std::map<Location, Piece, PieceOrder>;
+  using Pieces = std::map<Location, Piece>;
   using Order = std::tuple<Rank, int64_t, WantId>;
 
   void forget(WantId id);

@@ -11,5 +11,7 @@ inline constexpr uint64_t kMostUnsynced = 2'700'000;
 // line the store's follow each other without a pause. One of staged files costs more, as it takes the whole volume.
 inline constexpr uint64_t kSyncStep = 500'000;
 inline constexpr uint64_t kStagedSyncStep = 1'300'000;
+// Staged bytes that cost no download need not be durable yet, but the disk would idle until the last sync.
+inline constexpr uint64_t kStagedWriteStep = 8'000'000;
 
 }  // namespace sprout::downloader

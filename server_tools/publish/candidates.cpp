@@ -5,6 +5,7 @@
 
 #include "core/format/needed_stages.hpp"
 #include "core/format/ties.hpp"
+#include "core/sort_by.hpp"
 #include "server_tools/publish/later_order.hpp"
 #include "server_tools/publish/ties.hpp"
 
@@ -143,10 +144,9 @@ std::vector<Piece> boot_candidates(const Build& build, const Config& config, con
     const size_t rungs_up = piece.level > 0 ? coarsest(build, piece.entry) - piece.level : 0;
     return std::tuple(leads ? Reason::continuation : piece.reason, rungs_up, priority, piece.level > 0 ? 0 : size);
   };
-  std::ranges::stable_sort(pieces.begin() + static_cast<ptrdiff_t>(traced_count), pieces.end(), {}, rank);
-  std::ranges::stable_sort(pieces, {}, [&](const Piece& piece) {
-    return is_needed(piece.reason) ? Reason::traced : std::get<Reason>(rank(piece));
-  });
+  sort_by(std::span(pieces).subspan(traced_count), rank);
+  sort_by(pieces,
+          [&](const Piece& piece) { return is_needed(piece.reason) ? Reason::traced : std::get<Reason>(rank(piece)); });
   return with_ties(build, std::move(pieces));
 }
 

@@ -88,6 +88,12 @@ const Chunk* ChunkTable::find(const Hash& hash) const {
   return number ? &chunks_[*number] : nullptr;
 }
 
+// Chunks are mostly asked for in the order that they were cut in, and a look-up misses the processor's cache twice.
+Chunk& ChunkTable::at(const Hash& hash) {
+  if (likely_next_ == chunks_.size() || chunks_[likely_next_].ref.hash != hash) likely_next_ = number_of(hash).value();
+  return chunks_[likely_next_++];
+}
+
 std::vector<Chunk*> ChunkTable::chunks_of(size_t entry, size_t level, Range range) {
   const LevelDraft& draft = build_.entries[entry].levels.at(level);
   std::span<const ChunkRef> refs = draft.chunks;

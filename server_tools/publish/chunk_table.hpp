@@ -53,7 +53,7 @@ class ChunkTable {
   Chunk& add_stored(const LocatedChunk& located);
   Chunk* find(const Hash& hash);
   const Chunk* find(const Hash& hash) const;
-  Chunk& at(const Hash& hash) { return chunks_[number_of(hash).value()]; }
+  Chunk& at(const Hash& hash);
   // The chunks of a level that overlap `range`.
   std::vector<Chunk*> chunks_of(size_t entry, size_t level, Range range = kWholeFile);
   const std::deque<Chunk>& all() const { return chunks_; }
@@ -88,6 +88,7 @@ class ChunkTable {
   Effort effort_;
   std::deque<Chunk> chunks_;
   HashIndex numbers_;
+  size_t likely_next_ = 0;                                             // for at()
   std::unordered_map<const LevelDraft*, std::vector<uint64_t>> ends_;  // of each chunk, in levels read by range
   std::vector<Chunk*> dictionaries_;
   std::vector<DecodingDictionary> decoding_;

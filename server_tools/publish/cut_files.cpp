@@ -8,6 +8,7 @@
 #include "core/codec/fixed_cuts.hpp"
 #include "core/crypto/sha256_each.hpp"
 #include "core/progress.hpp"
+#include "core/sort_by.hpp"
 #include "server_tools/publish/batches.hpp"
 #include "server_tools/publish/dictionary.hpp"
 #include "server_tools/publish/programs.hpp"
@@ -25,6 +26,7 @@ constexpr uint64_t kReadSize = 16 * kLargestChunk;
 // of a small game are compressed meanwhile, as its dictionary takes a core.
 constexpr uint64_t kMostSmallSpooled = 2'000'000'000;
 constexpr uint64_t kMostLargeSpooled = 100'000'000;
+constexpr uint64_t kSmallestShare = 4;  // of the boot set's room, that is read in one round
 
 // What becomes of an entry's wire bytes.
 enum class Wire : uint8_t { made_later, spooled, packed };
@@ -90,17 +92,12 @@ uint64_t size_of(const Build& build) {
 
 class FileCutter {
  public:
-  // `packer` is needed only if some entry is packed.
-  FileCutter(Build& build, ChunkTable& table, const SigningKey& key, std::vector<Wire> wires, ChunkPacker* packer)
-      : build_(build),
-        table_(table),
-        key_(key),
-        wires_(std::move(wires)),
-        packer_(packer),
-        progress_("Reading", size_of(build)) {}
+  // `packer` is needed only if some entry is packed. `wires` may change between calls.
+  FileCutter(Build& build, ChunkTable& table, const SigningKey& key, std::span<const Wire> wires, ChunkPacker* packer)
+      : build_(build), table_(table), key_(key), wires_(wires), packer_(packer), progress_("Reading", size_of(build)) {}
 
-  // In the order given.
-  void cut_entries(std::span<const size_t> entries) {
+  // In the order given. Returns the wire size of the new chunks that were compressed.
+  uint64_t cut_entries(std::span<const size_t> entries) {
     std::vector<Section> sections;
     for (const size_t i : entries) {
       build_.entries[i].levels.resize(1);
@@ -120,6 +117,7 @@ class FileCutter {
           }
           progress_.advance(size);
         });
+    return std::exchange(wire_size_, 0);
   }
 
  private:
@@ -195,6 +193,7 @@ class FileCutter {
     reached_ += cut.chunk.size;
     Chunk* fresh = table_.add(cut.chunk, cut.place);
     if (fresh == nullptr || fresh->wire_size > 0 || cut.wire.empty()) return;
+    wire_size_ += cut.wire.size();
     fresh->just_packed = wires_[cut.place.entry] == Wire::packed;
     fresh->just_packed ? packer_->add(*fresh, cut.wire) : table_.spool(*fresh, cut.wire);
   }
@@ -202,48 +201,71 @@ class FileCutter {
   Build& build_;
   ChunkTable& table_;
   const SigningKey& key_;
-  std::vector<Wire> wires_;  // for each entry
+  std::span<const Wire> wires_;  // for each entry
   ChunkPacker* packer_;
   Progress progress_;
   uint64_t reached_ = 0;
+  uint64_t wire_size_ = 0;
   mutable std::mutex mutex_;
   mutable std::map<size_t, std::shared_ptr<const FixedCuts>> fixed_;  // of the large files that are being cut
 };
 
+std::vector<size_t> in_fill_order(const Build& build, std::span<const size_t> entries) {
+  std::vector<size_t> sorted(entries.begin(), entries.end());
+  std::ranges::sort(sorted);
+  sort_by(sorted, [&](size_t i) { return std::tie(build.entries[i].priority, build.entries[i].tags); });
+  return sorted;
+}
+
+// Takes files of about this size off the front.
+std::span<const size_t> take_files(const Build& build, std::span<const size_t>& files, uint64_t size) {
+  size_t count = 0;
+  for (uint64_t taken = 0; count < files.size() && taken < size; ++count)
+    taken += build.sources[files[count]].info.size;
+  return std::exchange(files, files.subspan(count)).first(count);
+}
+
 }  // namespace
 
 void cut_files(Build& build, ChunkTable& table, const SigningKey& key) {
-  FileCutter(build, table, key, std::vector<Wire>(build.entries.size()), nullptr).cut_entries(files_of(build));
+  const std::vector<Wire> wires(build.entries.size());
+  FileCutter(build, table, key, wires, nullptr).cut_entries(files_of(build));
 }
 
-void cut_and_compress(Build& build, ChunkTable& table, const SigningKey& key, const std::vector<bool>& packed,
-                      PackWriter& packs) {
+void cut_and_compress(Build& build, ChunkTable& table, const SigningKey& key, const Bulk& bulk, PackWriter& packs) {
   std::vector<Wire> wires(build.entries.size());
+  for (const size_t i : bulk.small) wires[i] = Wire::packed;
   std::vector<size_t> small;
   std::vector<size_t> large;
   uint64_t small_size = 0;
   uint64_t large_size = 0;
   for (const size_t i : files_of(build)) {
+    if (wires[i] == Wire::packed) continue;
     const bool is_small = takes_dictionary(build, i);
     (is_small ? small : large).push_back(i);
     const uint64_t size = build.sources[i].info.size;
-    if (!packed.empty() && packed[i]) {
+    if (bulk.is_large(i)) {
       wires[i] = Wire::packed;
     } else if (is_small ? (small_size += size) <= kMostSmallSpooled : (large_size += size) <= kMostLargeSpooled) {
       wires[i] = Wire::spooled;
     }
   }
-  // In the order of background fill.
-  std::ranges::stable_sort(large, {},
-                           [&](size_t i) { return std::tie(build.entries[i].priority, build.entries[i].tags); });
 
   auto training = std::async(std::launch::async, [&] { return train_first_dictionary(build, table.effort()); });
   ChunkPacker packer(packs);
-  FileCutter cutter(build, table, key, std::move(wires), &packer);
-  cutter.cut_entries(large);
-  packer.finish();
+  FileCutter cutter(build, table, key, wires, &packer);
+  cutter.cut_entries(in_fill_order(build, large));
   list_dictionary(table, training.get());
-  cutter.cut_entries(small);
+  // Only compressing tells how many of the small files fill the boot set.
+  std::span<const size_t> rest = bulk.small;
+  for (uint64_t spent = cutter.cut_entries(small); spent < bulk.room && !rest.empty();) {
+    const std::span<const size_t> round =
+        take_files(build, rest, std::max(bulk.room - spent, bulk.room / kSmallestShare));
+    for (const size_t i : round) wires[i] = Wire::spooled;
+    spent += cutter.cut_entries(in_fill_order(build, round));
+  }
+  cutter.cut_entries(in_fill_order(build, rest));
+  packer.finish();
 }
 
 }  // namespace sprout::ops

@@ -43,7 +43,8 @@ Sample read_sample(const Build& build, std::span<const size_t> entries, Effort e
     size += bytes.size();
     sample.files.push_back(std::move(bytes));
   }
-  sample.population = static_cast<double>(sample.files.size() * entries.size()) / static_cast<double>(count);
+  if (count > 0)
+    sample.population = static_cast<double>(sample.files.size() * entries.size()) / static_cast<double>(count);
   return sample;
 }
 
@@ -80,7 +81,6 @@ double mean_saving(const std::vector<Bytes>& sample, ByteView trained, ByteView 
 
 // `latest` is the dictionary that they would get otherwise, if any.
 Bytes train_if_it_pays(const Build& build, std::span<const size_t> entries, Effort effort, ByteView latest) {
-  if (entries.size() < kMinSamples) return {};
   const Sample sample = read_sample(build, entries, effort);
   Bytes dictionary = sample.files.size() < kMinSamples ? Bytes() : train(sample.files);
   if (dictionary.empty()) return {};
@@ -107,6 +107,7 @@ Bytes train_next_dictionary(const ChunkTable& table) {
     if (chunk.wire_size == 0 && chunk.place && takes_dictionary(table.build(), chunk.place->entry))
       entries.push_back(chunk.place->entry);
   }
+  if (entries.size() < kMinSamples) return {};
   const Bytes latest = table.dictionaries().empty() ? Bytes() : table.read(*table.dictionaries().back());
   return train_if_it_pays(table.build(), entries, table.effort(), latest);
 }

@@ -17,17 +17,15 @@ std::vector<Listing> list_folders(std::span<const std::string> folders) {
     for (std::string& name : names) listings[i].push_back({std::move(name)});
   });
 
-  constexpr size_t kRun = 100;
-  std::vector<std::pair<size_t, std::span<Listed>>> runs;  // each with its folder
+  std::vector<std::pair<size_t, Listed*>> all;  // each with its folder
   for (size_t i = 0; i < listings.size(); ++i) {
-    const std::span<Listed> all = listings[i];
-    for (size_t at = 0; at < all.size(); at += kRun)
-      runs.emplace_back(i, all.subspan(at, std::min(kRun, all.size() - at)));
+    for (Listed& each : listings[i]) all.emplace_back(i, &each);
   }
-  parallel_for(runs.size(), [&](size_t i) {
+  parallel_in_runs(all.size(), [&](size_t i) {
+    const auto [folder, listed] = all[i];
     try {
-      for (Listed& each : runs[i].second) each.info = os::info(join(folders[runs[i].first], each.name));
-    } catch (const Error&) {
+      listed->info = os::info(join(folders[folder], listed->name));
+    } catch (const Error&) {  // the scan looks again, unless the rules exclude it
     }
   });
   return listings;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/sort_by.hpp"
 #include "server_tools/publish/chunk_packer.hpp"
 
 namespace sprout::ops {
@@ -40,7 +41,7 @@ std::vector<Piece> fill_order(const Build& build) {
   for (size_t i = 0; i < build.entries.size(); ++i) {
     for (size_t level = 0; level < build.entries[i].levels.size(); ++level) pieces.push_back({i, level});
   }
-  std::ranges::stable_sort(pieces, {}, [&](const Piece& piece) {
+  sort_by(pieces, [&](const Piece& piece) {
     const EntryDraft& entry = build.entries[piece.entry];
     const size_t rungs_up = piece.level == 0 ? kMaxLevels : entry.levels.size() - piece.level;
     return std::tuple<size_t, Priority, const std::vector<std::string>&>(rungs_up, entry.priority, entry.tags);

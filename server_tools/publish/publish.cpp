@@ -91,6 +91,7 @@ class Publisher {
     result_.repacked = repo_has_release();
     lay_out(manifest);
     add_patches();
+    check_build_unchanged();
     if (torrents_) result_.stored.layout.peers = torrents_->offer(result_.stored, *config_.peers, history_.releases());
     state_sizes();
     write_documents();
@@ -108,11 +109,11 @@ class Publisher {
                       history_.releases().front().ref.version));
     }
     stop_if_strict();
-    if (options_.effort == Effort::fast && options_.traces.empty()) bulk_ = find_bulk_files(build_, config_);
+    if (options_.effort == Effort::fast && options_.traces.empty()) bulk_ = find_bulk(build_, config_, boot_room());
     // A strict publish may yet be refused.
-    const bool packs_early = is_first_ && !options_.strict && std::ranges::count(bulk_, true) > 0;
+    const bool packs_early = is_first_ && !options_.strict && !bulk_.empty();
     if (packs_early) establish_repo_id(repo_);
-    is_first_ ? cut_and_compress(build_, table_, key_, packs_early ? bulk_ : std::vector<bool>(), packs_)
+    is_first_ ? cut_and_compress(build_, table_, key_, packs_early ? bulk_ : Bulk(), packs_)
               : cut_files(build_, table_, key_);
     choose_on_disk(build_, config_);
     result_.stand_ins_made = add_stand_ins(build_, config_, history_, table_, notices_);
@@ -138,6 +139,11 @@ class Publisher {
     return existing.has_value();
   }
 
+  uint64_t room_for_installer() const {
+    return programs_allowance(std::ranges::count(config_.platforms, "windows") != 0) + room_for_branding(branding_);
+  }
+  uint64_t boot_room() const { return config_.boot_budget - std::min(config_.boot_budget, room_for_installer()); }
+
   void lay_out(const TreeDraft& manifest) {
     std::optional<TracedUse> traced;
     if (!options_.traces.empty()) {
@@ -147,32 +153,24 @@ class Publisher {
     stop_if_strict();
 
     const uint64_t documents = kChannelSize + release_text_.size() + kLayoutSize + kPatchRefSize * patch_bases().size();
-    const uint64_t kept =
-        programs_allowance(std::ranges::count(config_.platforms, "windows") != 0) + room_for_branding(branding_);
-    const BootChoice choice{build_, manifest, config_.boot_budget - std::min(config_.boot_budget, kept), documents,
-                            traced.has_value()};
+    const BootChoice choice{build_, manifest, boot_room(), documents, traced.has_value()};
     std::vector<Piece> candidates = boot_candidates(build_, config_, traced);
     std::erase_if(candidates, [&](const Piece& piece) {
-      return !bulk_.empty() && bulk_[piece.entry] && piece.level == 0 && !is_needed(piece.reason);
+      return bulk_.is_large(piece.entry) && piece.level == 0 && !is_needed(piece.reason);
     });
     std::vector<BootPiece> boot = choose_boot_set(choice, std::exchange(candidates, {}), table_);
     establish_repo_id(repo_);
     manifest.store(packs_);
     write_packs(build_, boot, traced, history_, table_, packs_);
-    // Beside the index, which takes one core. What patches read of the build after this is checked by itself.
-    auto checking = std::async(std::launch::async, [&] {
-      packs_.flush();
-      check_build_unchanged();
-    });
     const Staging staging = stage_release(choice, boot, traced, table_);
-    checking.get();
+    packs_.flush();
     staging.index.store(packs_);
     result_.stored.layout = describe_layout(staging);
-    result_.boot = {.kept = kept, .budget = choice.budget, .groups = group_by_reason(build_, boot)};
+    result_.boot = {.kept = room_for_installer(), .budget = choice.budget, .groups = group_by_reason(build_, boot)};
   }
 
   void check_build_unchanged() const {
-    parallel_for(build_.entries.size(), [&](size_t i) {
+    parallel_in_runs(build_.entries.size(), [&](size_t i) {
       if (build_.entries[i].kind == os::FileKind::file) build_.check_unchanged(i);
     });
   }
@@ -268,7 +266,7 @@ class Publisher {
   ChunkTable table_;
   PackWriter packs_;
   std::optional<TorrentWriter> torrents_;
-  std::vector<bool> bulk_;  // empty unless a quick publish keeps such files out of the boot set
+  Bulk bulk_;  // empty but for a quick publish with no traces
   Bytes release_text_;
   Published result_;
 };

@@ -1,6 +1,7 @@
 #include "server_tools/publish/tree_draft.hpp"
 
 #include "core/crypto/sha256.hpp"
+#include "core/format/tree_writer.hpp"
 #include "server_tools/repo/release_reader.hpp"
 
 namespace sprout::ops {

@@ -19,6 +19,15 @@ TEST(QuickEncoding, LeavesNoiseAsItIs) {
   for (uint64_t seed = 0; seed < 100; ++seed) EXPECT_EQ(wire_size(noise(600 * seed, seed)), 600 * seed);
 }
 
+TEST(QuickEncoding, DoesNotTryZstdWhereTheSampleIsNoise) {
+  Bytes chunk = noise(32'000, 1);
+  for (size_t at = 0; at < chunk.size(); ++at) {
+    if (at % 1000 >= 100) chunk[at] = static_cast<char>(chunk[at] & 0x1f);  // between the runs of the sample
+  }
+  EXPECT_LT(encode_chunk(chunk, kQuickLevel).size(), 28'000);
+  EXPECT_EQ(wire_size(chunk), chunk.size());
+}
+
 TEST(QuickEncoding, ShrinksWhatHasFewerValuesOrPadding) {
   Bytes narrow = noise(32'000, 1);
   for (char& byte : narrow) byte = static_cast<char>(byte & 0x7f);

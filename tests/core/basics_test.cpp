@@ -1,8 +1,12 @@
+#include <atomic>
 #include <numeric>
+#include <random>
 
 #include "core/glob.hpp"
+#include "core/hash.hpp"
 #include "core/parallel.hpp"
 #include "core/path.hpp"
+#include "core/sort_by.hpp"
 #include "core/units.hpp"
 #include "tests/support/support.hpp"
 
@@ -33,6 +37,37 @@ TEST(Path, NamesThatWindowsCannotHold) {
   for (const char* name : {"con", "NUL.txt", "com1 .x", "a:b", "a.", "a ", "a\tb"})
     EXPECT_TRUE(windows_objection(name)) << name;
   for (const char* name : {"console", "com0", ".a", "关卡 #1%"}) EXPECT_FALSE(windows_objection(name)) << name;
+}
+
+TEST(SortBy, AgreesWithAStableSort) {
+  for (const size_t count : {0, 1, 7, 5000}) {
+    std::mt19937 random(static_cast<uint32_t>(count));
+    std::vector<uint64_t> items(count);
+    std::ranges::generate(items, random);
+    std::vector<uint64_t> expected = items;
+    const auto key = [](uint64_t item) { return item % 13; };
+    std::ranges::stable_sort(expected, {}, key);
+    sort_by(items, key);
+    EXPECT_EQ(items, expected);
+  }
+}
+
+TEST(Digest, IsOrderedAsItsBytesAre) {
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    const Bytes first = test::noise(16, seed);
+    const Bytes second = first.substr(0, seed % 17) + test::noise(16, seed + 1).substr(seed % 17);
+    EXPECT_EQ(PackId::from(first) <=> PackId::from(second), first <=> second);
+    EXPECT_EQ(PackId::from(first) == PackId::from(second), first == second);
+  }
+}
+
+TEST(ParallelInRuns, DoesEachItemOnce) {
+  for (const size_t count : {0, 1, 599, 600, 601, 10'007}) {
+    std::vector<std::atomic<int>> done(count);
+    parallel_in_runs(
+        count, [&](size_t i) { ++done.at(i); }, 3);
+    EXPECT_TRUE(std::ranges::all_of(done, [](const std::atomic<int>& times) { return times == 1; })) << count;
+  }
 }
 
 TEST(Pipeline, KeepsOrderAndPassesOnAFailure) {

@@ -141,10 +141,10 @@ def test_nothing_installed_leads_to_the_checkout_or_the_cache(prefix):
         # A library's error messages name its source files.
         content = re.sub(re.escape(bytes(CACHE)) + rb"/[^\0\n]+\.[ch](pp)?\0", b"", file.read_bytes())
         for place in ROOT, CACHE:
-            # A checkout in /sprout is also the end of other paths. A compiler's -I or -L may come before a real one.
+            # In text, a checkout in /sprout is also the end of other paths. -I or -L may come before a real one.
             starts = [found.start() for found in re.finditer(re.escape(bytes(place) + b"/"), content)]
             before = [content[max(start - 2, 0) : start] for start in starts]
-            assert all(re.fullmatch(rb"(?s)[^-]?[\w}>]", each) for each in before), file
+            assert all(b"\0" not in content and re.fullmatch(rb"(?s)[^-]?[\w}>]", each) for each in before), file
         if content.startswith(b"\x7fELF"):
             assert dynamic(file, "R(?:UN)?PATH") in ([], ["$ORIGIN"]), file
     for library in prefix.glob("lib/libsprout*.so.0"):

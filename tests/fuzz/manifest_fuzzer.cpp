@@ -7,6 +7,7 @@
 #include "core/format/pack_index.hpp"
 #include "core/format/scenes.hpp"
 #include "core/format/ties.hpp"
+#include "core/format/tree_writer.hpp"
 #include "downloader/apply/safe_list.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 

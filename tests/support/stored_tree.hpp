@@ -4,6 +4,7 @@
 
 #include "core/crypto/sha256.hpp"
 #include "core/format/tree.hpp"
+#include "core/format/tree_writer.hpp"
 #include "tests/support/support.hpp"
 
 namespace sprout::test {

@@ -250,5 +250,25 @@ TEST(QuickPublish, PacksLargeFilesAsItReadsThemAndStoresNothingTwice) {
   EXPECT_LT(studio.publish("2").bytes_written, 10'000U);
 }
 
+TEST(QuickPublish, PacksSmallFilesPastTheBootSetAsItReadsThemAndChoosesTheSameBootSet) {
+  for (const auto make : {&noise, &prose}) {
+    test::Studio studio;
+    std::map<std::string, Bytes> files;
+    for (size_t i = 0; i < 300; ++i) files[std::to_string(i)] = make(1000 + i * 7919 % 50'000, i);
+    for (const auto& [path, bytes] : files) studio.write(path, bytes);
+    studio.configure("", 600'000);
+    const Published early = studio.publish("1");
+    FolderRepo other(studio.folder / "other");
+    studio.options.strict = true;  // which packs nothing until all is read
+    const Published later = studio.publish("1", other);
+    EXPECT_EQ(studio.contents(early.stored), files);
+    ASSERT_EQ(early.boot.groups.size(), later.boot.groups.size());
+    for (size_t i = 0; i < early.boot.groups.size(); ++i)
+      EXPECT_EQ(early.boot.groups[i].wire_size, later.boot.groups[i].wire_size);
+    EXPECT_GT(studio.repo.list("packs").size(), other.list("packs").size());
+    EXPECT_NEAR(static_cast<double>(early.bytes_written), static_cast<double>(later.bytes_written), 2000);
+  }
+}
+
 }  // namespace
 }  // namespace sprout::ops
