@@ -15,9 +15,15 @@ constexpr size_t kLongSeed = 6;
 constexpr size_t kLookahead = 262;  // the part of its window that the encoder keeps for what is to come
 constexpr size_t kTooFar = 4096;    // for the shortest match
 constexpr size_t kLongestFiltered = 5;
+constexpr size_t kQuickLook = 8;
 constexpr size_t kRankSteps = 512;
 constexpr uint64_t kStepsPerByte = 64;
 constexpr uint64_t kFreeSteps = 1'000'000;
+
+struct Sought {
+  bool found;
+  size_t steps;
+};
 
 }  // namespace
 
@@ -32,10 +38,23 @@ class Predictor::Walk {
         farthest_(farthest) {}
 
   bool is_long() const { return long_; }
-  bool next() {
-    const size_t step = back_[(start_ - distance_) % kRingSize];
-    distance_ += step;
-    return step != 0 && distance_ <= farthest_;
+  // Goes on, by at most `most` steps, to the next place that `is_it` accepts by its distance.
+  template <class IsIt>
+  Sought seek(size_t most, const IsIt& is_it) {
+    size_t distance = distance_;
+    const auto step_from_here = [&] { return back_[(start_ - distance) % kRingSize]; };
+    for (size_t left = most; left > 0;) {
+      // Most steps are as long as the last, so the processor need not wait for each to load.
+      const size_t stride = step_from_here();
+      do {
+        --left;
+        if (stride == 0 || (distance += stride) > farthest_) return {false, most - left};
+        if (!is_it(distance)) continue;
+        distance_ = distance;
+        return {true, most - left};
+      } while (left > 0 && step_from_here() == stride);
+    }
+    return {false, most};
   }
   size_t distance() const { return distance_; }
 
@@ -114,11 +133,18 @@ Token Predictor::search(size_t at, size_t best) {
   const size_t farthest = std::min(reach, at - 1);
   const size_t allowed = allowed_steps(2 * chain + 8);
   size_t steps = 0;
-  for (Walk walk(*this, at, best + 1, farthest); steps < (walk.is_long() ? allowed : std::min(allowed, chain));) {
-    ++steps;
-    if (!walk.next()) break;
+  for (Walk walk(*this, at, best + 1, farthest);;) {
+    // Most places that match at the end fail at the start.
+    const auto may_be_longer = [own = wanted.data(), best, nearer = found.distance](size_t distance) {
+      const char* other = own - distance;
+      if (best >= kQuickLook && std::memcmp(other, own, kQuickLook) != 0) return false;
+      return other[best] == own[best] && distance > nearer;
+    };
+    const size_t limit = walk.is_long() ? allowed : std::min(allowed, chain);
+    const Sought sought = walk.seek(limit - std::min(limit, steps), may_be_longer);
+    steps += sought.steps;
+    if (!sought.found) break;
     const size_t from = at - walk.distance();
-    if (content_[from + best] != wanted[best] || walk.distance() <= found.distance) continue;
     const size_t length = common_prefix(wanted, content_.substr(from));
     if (length <= best) continue;
     const size_t turn = static_cast<uint16_t>(turns_[at % kRingSize] - turns_[from % kRingSize]);
@@ -165,12 +191,11 @@ template <class Stop>
 std::optional<uint16_t> Predictor::each_match(size_t at, size_t length, const Stop& stop) {
   const ByteView wanted = content_.substr(at, length);
   Walk walk(*this, at, length, std::min(at, kWindowSize));
-  for (size_t left = allowed_steps(kRankSteps); left > 0 && walk.next(); --left) {
+  const Sought sought = walk.seek(allowed_steps(kRankSteps), [&](size_t distance) {
     ++steps_;
-    const auto distance = static_cast<uint16_t>(walk.distance());
-    if (content_.substr(at - distance, length) == wanted && stop(distance)) return distance;
-  }
-  return std::nullopt;
+    return content_.substr(at - distance, length) == wanted && stop(static_cast<uint16_t>(distance));
+  });
+  return sought.found ? std::optional(static_cast<uint16_t>(walk.distance())) : std::nullopt;
 }
 
 std::optional<uint32_t> Predictor::rank_of(size_t at, Token match) {
