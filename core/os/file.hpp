@@ -20,8 +20,8 @@ struct FileInfo {
   uint32_t mode = 0;     // POSIX permission bits; Windows gives 0644, 0444 if read-only, and 0755 for folders
   int64_t modified = 0;  // nanoseconds since 1970
   uint64_t links = 0;    // hard links
-  uint64_t device = 0;
-  uint64_t id = 0;  // with `device`, the file's identity
+  uint64_t device = 0;   // Windows gives it only for folders
+  uint64_t id = 0;       // the file's identity on its device
 
   bool operator==(const FileInfo&) const = default;
 };

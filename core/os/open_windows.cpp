@@ -2,18 +2,38 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <random>
 
 #include "core/path.hpp"
 
+// NOLINTBEGIN(readability-identifier-naming): ntdll's, which only the driver kit declares in full
+extern "C" LONG NTAPI NtQueryInformationFile(HANDLE, void* io_status, void* out, ULONG size, int kind);
+extern "C" ULONG NTAPI RtlNtStatusToDosError(LONG status);
+// NOLINTEND(readability-identifier-naming)
+
 namespace sprout::os {
 namespace {
 
-uint64_t combine(DWORD high, DWORD low) { return uint64_t{high} << 32 | low; }
+// FILE_ALL_INFORMATION, as far as it is used.
+struct AllInformation {
+  FILE_BASIC_INFO basic;
+  FILE_STANDARD_INFO standard;
+  uint64_t id;
+  std::array<uint64_t, 5> rest;  // up to the start of the name
+};
+constexpr int kAllInformation = 18;
+constexpr auto kNameCutOff = static_cast<LONG>(0x80000005);
 
-int64_t unix_nanoseconds(FILETIME time) {
+int64_t unix_nanoseconds(LARGE_INTEGER time) {
   constexpr uint64_t kTicksBefore1970 = 116'444'736'000'000'000;
-  return static_cast<int64_t>((combine(time.dwHighDateTime, time.dwLowDateTime) - kTicksBefore1970) * 100);
+  return static_cast<int64_t>((static_cast<uint64_t>(time.QuadPart) - kTicksBefore1970) * 100);
+}
+
+uint64_t volume_of(HANDLE handle, const std::string& path) {
+  BY_HANDLE_FILE_INFORMATION status{};
+  if (!::GetFileInformationByHandle(handle, &status)) fail_system("examine", path);
+  return status.dwVolumeSerialNumber;
 }
 
 }  // namespace
@@ -57,18 +77,21 @@ bool lift_read_only(const std::wstring& path) {
 
 SECURITY_ATTRIBUTES* security_for(uint32_t mode) { return (mode & 077) == 0 ? owner_only() : nullptr; }
 
+// GetFileInformationByHandle also asks the volume about itself. Under Wine and Proton that takes several times as long.
 FileInfo info_of_handle(HANDLE handle, const std::string& path) {
-  BY_HANDLE_FILE_INFORMATION status{};
-  if (!::GetFileInformationByHandle(handle, &status)) fail_system("examine", path);
-  const bool folder = (status.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
-  const uint32_t file_mode = (status.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0 ? 0444 : 0644;
+  AllInformation all{};
+  std::array<ULONG_PTR, 2> io_status{};
+  const LONG status = NtQueryInformationFile(handle, io_status.data(), &all, sizeof all, kAllInformation);
+  if (status < 0 && status != kNameCutOff) fail_system("examine", path, RtlNtStatusToDosError(status));
+  const bool folder = (all.basic.FileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
+  const uint32_t file_mode = (all.basic.FileAttributes & FILE_ATTRIBUTE_READONLY) != 0 ? 0444 : 0644;
   return {.kind = folder ? FileKind::folder : FileKind::file,
-          .size = combine(status.nFileSizeHigh, status.nFileSizeLow),
+          .size = static_cast<uint64_t>(all.standard.EndOfFile.QuadPart),
           .mode = folder ? 0755 : file_mode,
-          .modified = unix_nanoseconds(status.ftLastWriteTime),
-          .links = status.nNumberOfLinks,
-          .device = status.dwVolumeSerialNumber,
-          .id = combine(status.nFileIndexHigh, status.nFileIndexLow)};
+          .modified = unix_nanoseconds(all.basic.LastWriteTime),
+          .links = all.standard.NumberOfLinks,
+          .device = folder ? volume_of(handle, path) : 0,
+          .id = all.id};
 }
 
 std::string unused_name(std::string_view folder) {
