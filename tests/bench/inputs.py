@@ -79,10 +79,12 @@ GAMES = {
     "warzone": updates.WARZONE,
     "naev": updates.NAEV,
     "ddnet": updates.Pair("ddnet-data", ("bullseye", "15.3.2-1"), ("bookworm", "16.4-1.1")),
-    # Nothing is tuned on these, and only the last was profiled.
     "hedgewars": updates.Pair("hedgewars-data", ("bullseye", "1.0.0-14"), ("bookworm", "1.0.2-6")),
-    "freeorion": updates.Pair("freeorion-data", ("bookworm", "0.4.10.2-1"), ("trixie", "0.5.1-2")),
     "widelands": updates.Pair("widelands-data", ("bullseye", "1:21-1"), ("bookworm", "2:1.1-3")),
+    # Nothing is tuned or profiled on these.
+    "freeorion": updates.Pair("freeorion-data", ("bookworm", "0.4.10.2-1"), ("trixie", "0.5.1-2")),
+    "flare": updates.Pair("flare-game", ("bullseye", "1.09.01-1"), ("bookworm", "1.14-1")),
+    "freedroid": updates.Pair("freedroidrpg-data", ("bullseye", "0.16.1-6"), ("bookworm", "1.0-1")),
 }
 SINGLE_GAMES = {"supertuxkart": "supertuxkart-data", "0ad": "0ad-data"}
 USUAL = [*GAMES, *SINGLE_GAMES]

@@ -1,6 +1,7 @@
 """Ten times the files, and ten times the bytes: the time and memory of publishing, installing and updating."""
 
 import contextlib
+import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -36,20 +37,34 @@ def watch(command: list[Word], install: Path | None = None) -> tuple[float, int]
     return time.monotonic() - start, peak
 
 
-def measure(bench: Bench, make: Make, amount: int) -> dict[str, tuple[float, int]]:
+def uncache(*folders: Path) -> None:
+    call("sync")
+    for path in (path for folder in folders for path in folder.rglob("*") if path.is_file()):
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def measure(bench: Bench, make: Make, amount: int, cold: bool = False) -> dict[str, tuple[float, int]]:
     """Each copy goes once it has been used, so that the largest input needs room for two."""
     build, studio, game = make(amount, bench), Studio(bench, "--effort", "fast"), bench.folder() / "game"
-    results = {"publish": watch(studio.command(build, "1"))}
+    results: dict[str, tuple[float, int]] = {}
+
+    def time_job(job: str, command: list[Word], install: Path | None = None) -> None:
+        if cold:
+            uncache(build, studio.repo, game)
+        results[job] = watch(command, install)
+
+    time_job("publish", studio.command(build, "1"))
     inputs.edit(build)
-    results["next publish"] = watch(studio.command(build, "2"))
+    time_job("next publish", studio.command(build, "2"))
     remove(build)
     with nginx(studio.repo, bench.folder()) as server:
         install: list[Word] = [BIN / "sprout", "install", server.url, game, "--trust", studio.repo.parent / "key.pub"]
         for name, kind in (("store", "--all"), ("plain", "--plain")):
             studio.change("promote", "1")
-            results[f"{name} install"] = watch([*install, kind], game)
+            time_job(f"{name} install", [*install, kind], game)
             studio.change("promote", "2")
-            results[f"{name} update"] = watch([BIN / "sprout", "update", game, "--all"], game)
+            time_job(f"{name} update", [BIN / "sprout", "update", game, "--all"], game)
             remove(game)
     remove(studio.repo)
     return results
@@ -60,7 +75,11 @@ def run(bench: Bench) -> None:
         make, fewer = SERIES[unit]
         amounts = (fewer // 10, fewer) if bench.short else (fewer, fewer * 10)
         small, large = (measure(bench, make, amount) for amount in amounts)
+        # The larger file and its repo may not fit in memory, and then part of the growth is the cache's.
+        cold = measure(bench, make, amounts[0], cold=True) if unit == "bytes" else {}
         for job, (seconds, memory) in large.items():
             bench.note(f"{job}: {amounts[0]:,} and {amounts[1]:,} {unit}", f"{small[job][0]:.1f} s, {seconds:.1f} s")
             bench.figure(f"{job}: growth", seconds / small[job][0], "times", at_most=12)
+            if cold:
+                bench.figure(f"{job}: growth over the smaller one, read from disk", seconds / cold[job][0], "times")
             bench.figure(f"{job}: peak private memory", memory / 1e6, "MB", None if "publish" in job else 150)

@@ -17,6 +17,7 @@ from bench.updating import Studio
 
 STORE, PLAIN = "Sprout", "Sprout, plain"
 LIMIT = "only writing as many bytes"
+BOUNDED_LIMIT = "the same, at most 4 MB unsynced"
 COPY_LIMIT = "only copying the changed files"
 # Given the new build, the old one's copy, and lists of the files to remove and to copy. Freeing room waits for the disk.
 COPY_CHANGES = """cd "$1" && xargs -0 -r -a "$2" -P 32 -n 20 rm && xargs -0 -r -a "$3.folders" mkdir -p &&
@@ -54,15 +55,15 @@ class Jobs:
         return contest.contest(f"{self.name}: {job}", present, self.rounds)
 
     def lead(self, scores: dict[str, Score], peer: str, times: float, own: str = STORE) -> None:
-        if peer in scores:
-            share = scores[own].wall / scores[peer].wall
-            self.bench.figure(f"{self.name}: {own}, as a share of {peer}", share, "", at_most=round(1 / times, 2))
-            limit = LIMIT if own == STORE else COPY_LIMIT
-            if limit in scores and scores[limit].wall > scores[peer].wall / times:
-                share = scores[own].wall / scores[limit].wall
-                self.bench.figure(f"{self.name}: that lies past a limit; over {limit}", share, "", 1.2)
+        if peer not in scores:
+            return
+        share = scores[own].wall / scores[peer].wall
+        self.bench.figure(f"{self.name}: {own}, as a share of {peer}", share, "", at_most=round(1 / times, 2))
+        limit = LIMIT if own == STORE else COPY_LIMIT
+        if share > 1 / times and limit in scores and scores[limit].wall > scores[peer].wall / times:
+            self.bench.figure(f"{self.name}: that lies past a limit; over {limit}", scores[own].wall / scores[limit].wall, "", 1.2)
 
-    def disk_limit(self, size: Callable[[], int]) -> Entrant:
+    def disk_limit(self, size: Callable[[], int], name: str = LIMIT) -> Entrant:
         """`size` is asked just before each run."""
         amount, file = self.home / "amount", self.home / "written"
 
@@ -70,7 +71,8 @@ class Jobs:
             amount.write_text(str(size()))
             remove(file)
 
-        return Entrant(LIMIT, [["xargs", "--arg-file", amount, TEST_BIN / "disk_limit", file]], reset)
+        syncs = "once" if name == LIMIT else "often"
+        return Entrant(name, [["xargs", "--arg-file", amount, TEST_BIN / "disk_limit", file, syncs]], reset)
 
     def compare_sizes(self, scores: dict[str, Score], peer: str, what: str, at_most: float) -> None:
         if peer in scores:
@@ -123,6 +125,7 @@ class Jobs:
             "full install",
             fresh(STORE, self.install_command(server, "--all")),
             self.disk_limit(lambda: size_of(self.out)),
+            self.disk_limit(lambda: size_of(self.out), BOUNDED_LIMIT),
             fresh(PLAIN, self.install_command(server, "--plain")),
             self.longtail and fresh("Longtail", *fetched, synced(self.home)),
             self.longtail and fresh("Longtail, with no download", self.downsync("old", self.blocks), synced(self.home)),
