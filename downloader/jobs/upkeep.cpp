@@ -1,6 +1,8 @@
+#include <mutex>
 #include <unordered_set>
 
-#include "core/crypto/sha256.hpp"
+#include "core/crypto/sha256_each.hpp"
+#include "core/parallel.hpp"
 #include "downloader/apply/engine_files.hpp"
 #include "downloader/jobs/channel_check.hpp"
 #include "downloader/jobs/jobs.hpp"
@@ -24,11 +26,22 @@ std::vector<std::string> first_of(const std::vector<std::string>& paths) {
   return first;
 }
 
-bool is_sound(const StoreReader& reader, const Store::Held& chunk) {
-  const auto found = reader.at(chunk.place);
-  if (!found || !found->record.is_intact() || found->record.header.hash.head() != chunk.head) return false;
-  Bytes bytes(found->record.header.size, '\0');
-  return decode_chunk(found->record.stored, bytes) && sha256(bytes) == found->record.header.hash;
+// For a few chunks, as several are hashed in less time together.
+std::vector<Store::Held> unsound_among(const StoreReader& reader, std::span<const Store::Held> chunks) {
+  std::vector<Bytes> decoded(chunks.size());
+  std::vector<std::optional<Hash>> names(chunks.size());
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    const auto found = reader.at(chunks[i].place);
+    if (!found || !found->record.is_intact() || found->record.header.hash.head() != chunks[i].head) continue;
+    decoded[i].resize(found->record.header.size);
+    if (decode_chunk(found->record.stored, decoded[i])) names[i] = found->record.header.hash;
+  }
+  const std::vector<Hash> hashes = sha256_each(std::vector<ByteView>(decoded.begin(), decoded.end()));
+  std::vector<Store::Held> unsound;
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    if (names[i] != hashes[i]) unsound.push_back(chunks[i]);
+  }
+  return unsound;
 }
 
 // Returns the heads of the chunks that it dropped.
@@ -37,13 +50,19 @@ std::unordered_set<uint64_t> drop_damaged_chunks(Job& job) {
   const uint64_t total = store_size(job.install());
   uint64_t checked = 0;
   std::unordered_set<uint64_t> damaged;
+  std::mutex mutex;
   for (const Store::Segment& segment : store.inventory()) {
     job.check_stop();
-    for (const Store::Held& chunk : segment.chunks) {
-      if (is_sound(store.reader(), chunk)) continue;
-      store.forget(chunk);
-      damaged.insert(chunk.head);
-    }
+    constexpr size_t kAtOnce = 8;
+    const auto check = [&](size_t i) {
+      const std::span<const Store::Held> rest = std::span(segment.chunks).subspan(i * kAtOnce);
+      for (const Store::Held& chunk : unsound_among(store.reader(), rest.first(std::min(kAtOnce, rest.size())))) {
+        store.forget(chunk);
+        const std::lock_guard lock(mutex);
+        damaged.insert(chunk.head);
+      }
+    };
+    parallel_in_runs((segment.chunks.size() + kAtOnce - 1) / kAtOnce, check);
     job.progress("Checking", checked += segment.size, total);
   }
   return damaged;

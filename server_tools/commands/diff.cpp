@@ -1,6 +1,7 @@
 #include "server_tools/commands/diff.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "core/units.hpp"
 #include "server_tools/commands/commands.hpp"
@@ -75,8 +76,9 @@ cli::Result diff(const Arguments& arguments) {
 }  // namespace
 
 cli::Result describe_diff(const Repo& repo, const StoredRelease& from, const StoredRelease& to, bool all) {
+  auto opening = std::async(std::launch::async, [&] { return deltas::open_side(repo, to.release, to.layout); });
   const deltas::PatchSide old = deltas::open_side(repo, from.release, from.layout);
-  const deltas::PatchSide fresh = deltas::open_side(repo, to.release, to.layout);
+  const deltas::PatchSide fresh = opening.get();
   const auto patch = std::ranges::find(to.layout.patches, from.ref.release, &PatchRef::from_release);
   const bool patched = patch != to.layout.patches.end();
   const deltas::UpdateCost cost = deltas::cost_of_update(old, fresh, patched ? &*patch : nullptr);
