@@ -1,7 +1,6 @@
 #include "core/files.hpp"
 
-#include <random>
-
+#include "core/draft_name.hpp"
 #include "core/error.hpp"
 #include "core/os/file.hpp"
 #include "core/path.hpp"
@@ -21,7 +20,7 @@ Bytes read_whole(const os::File& file, uint64_t limit) {
 template <class Move>
 bool write_then_move(const std::string& path, ByteView bytes, uint32_t mode, Umask umask, const Move& move) {
   const std::string folder(parent_of(path));
-  const std::string draft = join(folder, fmt::format(".draft-{:08x}", std::random_device()()));
+  const std::string draft = join(folder, draft_name());
   try {
     {
       const os::File file(draft, os::Open::create, mode);

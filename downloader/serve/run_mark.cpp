@@ -1,5 +1,6 @@
 #include "downloader/serve/run_mark.hpp"
 
+#include "core/draft_name.hpp"
 #include "core/install/own_programs.hpp"
 #include "core/log/log.hpp"
 #include "core/os/file.hpp"
@@ -24,7 +25,7 @@ void sync_folders(const InstallPaths& paths) {
 // A young one may be the launcher's.
 void remove_abandoned_drafts(const InstallPaths& paths) {
   for (const std::string& name : os::list(paths.own())) {
-    const std::optional<os::FileInfo> draft = name.starts_with(".draft-") ? os::info(paths.own(name)) : std::nullopt;
+    const std::optional<os::FileInfo> draft = name.starts_with(kDraftPrefix) ? os::info(paths.own(name)) : std::nullopt;
     if (draft && unix_time() - draft->modified / 1'000'000'000 > kLongestSaveSeconds) os::remove(paths.own(name));
   }
 }

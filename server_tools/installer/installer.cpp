@@ -1,8 +1,7 @@
 #include "server_tools/installer/installer.hpp"
 
-#include <random>
-
 #include "core/crypto/sha256.hpp"
+#include "core/draft_name.hpp"
 #include "core/format/installer_file.hpp"
 #include "core/format/notes.hpp"
 #include "core/path.hpp"
@@ -37,7 +36,7 @@ class InstallerMaker {
 
   MadeInstaller write() {
     const std::string out = os::absolute(options_.out);
-    const std::string draft = fmt::format("{}.draft-{:08x}", out, std::random_device()());
+    const std::string draft = out + draft_name();
     try {
       write_to(os::File(draft, os::Open::create, 0755));
       check_budget();

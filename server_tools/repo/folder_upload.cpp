@@ -1,8 +1,8 @@
 #include "server_tools/repo/folder_upload.hpp"
 
-#include <random>
 #include <utility>
 
+#include "core/draft_name.hpp"
 #include "core/error.hpp"
 #include "core/path.hpp"
 #include "core/units.hpp"
@@ -10,7 +10,6 @@
 namespace sprout::ops {
 namespace {
 
-constexpr std::string_view kDraftPrefix = ".draft-";
 constexpr uint32_t kOpenFile = 0644;
 constexpr uint64_t kWriteBackEvery = 2 << 20;
 constexpr int64_t kLongestWriteSeconds = 3600;
@@ -19,7 +18,7 @@ constexpr int64_t kLongestWriteSeconds = 3600;
 
 FolderUpload::FolderUpload(std::string folder)
     : folder_(std::move(folder)),
-      path_(join(folder_, fmt::format("{}{:08x}", kDraftPrefix, std::random_device()()))),
+      path_(join(folder_, draft_name())),
       file_(std::in_place, path_, os::Open::create, kOpenFile) {}
 
 FolderUpload::~FolderUpload() {

@@ -1,10 +1,7 @@
 #include "server_tools/repo/pack_writer.hpp"
 
-#include <xxhash.h>
-
-#include <new>
-
 #include "core/format/release.hpp"
+#include "core/pack_namer.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -17,11 +14,7 @@ constexpr size_t kPartSize = 1 << 19;  // whole pages, and few enough to stay in
 // Passes its bytes on as they come, and works out their pack_id() on the way.
 class PackWriter::OpenPack {
  public:
-  explicit OpenPack(Repo& repo) : upload_(repo.start_upload("packs", kFullPackSize)) {
-    if (!hash_) throw std::bad_alloc();
-    XXH3_128bits_reset(hash_.get());
-    part_.reserve(kPartSize);
-  }
+  explicit OpenPack(Repo& repo) : upload_(repo.start_upload("packs", kFullPackSize)) { part_.reserve(kPartSize); }
 
   size_t size() const { return size_; }
 
@@ -37,20 +30,18 @@ class PackWriter::OpenPack {
 
   std::pair<PackId, std::unique_ptr<Upload>> close() {
     pass_on();
-    XXH128_canonical_t name;
-    XXH128_canonicalFromHash(&name, XXH3_128bits_digest(hash_.get()));
-    return {PackId::from({reinterpret_cast<const char*>(name.digest), sizeof name.digest}), std::move(upload_)};
+    return {namer_.name(), std::move(upload_)};
   }
 
  private:
   void pass_on() {
-    XXH3_128bits_update(hash_.get(), part_.data(), part_.size());
+    namer_.add(part_);
     upload_->append(part_);
     part_.clear();
   }
 
   std::unique_ptr<Upload> upload_;
-  std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> hash_{XXH3_createState(), &XXH3_freeState};
+  PackNamer namer_;
   Bytes part_;
   size_t size_ = 0;
 };
