@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstring>
 #include <functional>
 
@@ -22,15 +23,25 @@ struct Digest {
   ByteView view() const { return {bytes.data(), N}; }
   std::string hex() const { return to_hex(view()); }
   // The first eight bytes, for tables.
-  uint64_t head() const {
-    uint64_t value = 0;
-    std::memcpy(&value, bytes.data(), sizeof value);
-    return value;
-  }
+  uint64_t head() const { return word_at(0); }
   bool operator==(const Digest& other) const { return std::memcmp(bytes.data(), other.bytes.data(), N) == 0; }
-  // Equality takes no call, and most locations that are compared lie in one pack.
+  // As memcmp orders them, without its call: maps of locations spend their time here.
   std::strong_ordering operator<=>(const Digest& other) const {
-    return *this == other ? std::strong_ordering::equal : view() <=> other.view();
+    for (size_t next = 0; next < N; next += sizeof(uint64_t)) {
+      const size_t at = next + sizeof(uint64_t) <= N ? next : N - sizeof(uint64_t);
+      const uint64_t differing = word_at(at) ^ other.word_at(at);
+      if (differing == 0) continue;
+      const size_t first = at + static_cast<size_t>(std::countr_zero(differing)) / 8;
+      return static_cast<uint8_t>(bytes[first]) <=> static_cast<uint8_t>(other.bytes[first]);
+    }
+    return std::strong_ordering::equal;
+  }
+
+ private:
+  uint64_t word_at(size_t offset) const {
+    uint64_t word = 0;
+    std::memcpy(&word, bytes.data() + offset, sizeof word);
+    return word;
   }
 };
 

@@ -48,8 +48,13 @@ class BinaryReader {
     return value;
   }
   uint64_t varint() {
-    const auto first = fixed<uint8_t>();
-    return first < 0x80 ? first : rest_of_varint(first);
+    uint64_t value = 0;
+    for (unsigned shift = 0;; shift += 7) {
+      require(shift < 64);
+      const auto byte = fixed<uint8_t>();
+      value |= uint64_t{byte & 0x7fU} << shift;
+      if (byte < 0x80) return value;
+    }
   }
   // A varint of at most `max`, as a number or an enum.
   template <class T>
@@ -78,7 +83,6 @@ class BinaryReader {
 
  private:
   // Out of line, which leaves the rest small enough to inline.
-  uint64_t rest_of_varint(uint8_t first);
   [[noreturn]] void refuse() const;
 
   ByteView rest_;

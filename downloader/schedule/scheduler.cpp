@@ -52,8 +52,12 @@ int64_t turn_of(WantId id, Rank rank, size_t pieces) {
 void Scheduler::want(WantId id, Rank rank, std::vector<Location> pieces, Clock::time_point now) {
   Want want{.rank = rank, .turn = turn_of(id, rank, pieces.size()), .served = now};
   want.pieces = std::move(pieces);
+  auto next = pieces_.end();  // pieces mostly ascend, which spares the search
   for (const Location& location : want.pieces) {
-    const auto [piece, added] = pieces_.try_emplace(location);
+    const size_t before = pieces_.size();
+    const auto piece = pieces_.try_emplace(next, location);
+    const bool added = pieces_.size() > before;
+    next = std::next(piece);
     if (added) queued_bytes_ += location.wire_size;
     if (!added && !piece->second.wants.empty() && piece->second.wants.back() == id) continue;
     piece->second.wants.push_back(id);
@@ -121,7 +125,7 @@ void Scheduler::release(TransferId id) {
     const auto piece = pieces_.find(location);
     if (piece == pieces_.end() || piece->second.transfer != id) continue;
     piece->second.transfer = 0;
-    for (const WantId want : piece->second.wants) wants_.at(want).all_sent = false;
+    for (const WantId want : piece->second.wants) wants_.at(want).first_queued = wants_.at(want).first_open;
   }
 }
 
@@ -161,12 +165,11 @@ bool Scheduler::holds_better_piece(const Running& running) const {
 
 Scheduler::Pieces::iterator Scheduler::next_queued(WantId id) {
   Want& want = wants_.at(id);
-  for (size_t i = want.first_open; i < want.pieces.size() && !want.all_sent; ++i) {
+  for (size_t& i = want.first_queued; i < want.pieces.size(); ++i) {
     const auto piece = pieces_.find(want.pieces[i]);
     if (piece == pieces_.end() && i == want.first_open) ++want.first_open;
     if (piece != pieces_.end() && piece->second.transfer == 0) return piece;
   }
-  want.all_sent = true;
   return pieces_.end();
 }
 
@@ -370,7 +373,8 @@ void Scheduler::start_owed(Clock::time_point now, Decisions& decisions) {
     std::optional<WantId> oldest;
     for (const auto& [id, want] : wants_) {
       const bool may_starve = !is_blocked(want.rank) && want.rank.urgency != Urgency::fill;
-      if (may_starve && !want.all_sent && (!oldest || want.served < wants_.at(*oldest).served)) oldest = id;
+      const bool all_sent = want.first_queued == want.pieces.size();
+      if (may_starve && !all_sent && (!oldest || want.served < wants_.at(*oldest).served)) oldest = id;
     }
     const Clock::duration patience =
         std::clamp<Clock::duration>(std::chrono::milliseconds(kPatienceBytes * 1000 / (rate() + 1)), 100ms, kPatience);

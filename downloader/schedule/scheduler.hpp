@@ -84,8 +84,8 @@ class Scheduler {
     int64_t turn = 0;  // within its rank
     std::vector<Location> pieces;
     size_t remaining = 0;
-    size_t first_open = 0;  // those before it have landed
-    bool all_sent = false;  // none is queued
+    size_t first_open = 0;    // those before it have landed
+    size_t first_queued = 0;  // those before it have landed or are on their way
     Clock::time_point served;
     uint64_t left = 0;     // bytes
     uint64_t size = 0;     // bytes, at first

@@ -255,6 +255,7 @@ void cut_and_compress(Build& build, ChunkTable& table, const SigningKey& key, co
   ChunkPacker packer(packs);
   FileCutter cutter(build, table, key, wires, &packer);
   cutter.cut_entries(in_fill_order(build, large));
+  packer.finish();
   list_dictionary(table, training.get());
   // Only compressing tells how many of the small files fill the boot set.
   std::span<const size_t> rest = bulk.small;

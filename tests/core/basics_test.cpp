@@ -54,10 +54,10 @@ TEST(SortBy, AgreesWithAStableSort) {
 
 TEST(Digest, IsOrderedAsItsBytesAre) {
   for (uint64_t seed = 0; seed < 200; ++seed) {
-    const Bytes first = test::noise(16, seed);
-    const Bytes second = first.substr(0, seed % 17) + test::noise(16, seed + 1).substr(seed % 17);
-    EXPECT_EQ(PackId::from(first) <=> PackId::from(second), first <=> second);
-    EXPECT_EQ(PackId::from(first) == PackId::from(second), first == second);
+    const Bytes first = test::noise(20, seed);
+    const Bytes second = first.substr(0, seed % 21) + test::noise(20, seed + 1).substr(seed % 21);
+    EXPECT_EQ(Digest<20>::from(first) <=> Digest<20>::from(second), first <=> second);
+    EXPECT_EQ(Digest<20>::from(first) == Digest<20>::from(second), first == second);
   }
 }
 
