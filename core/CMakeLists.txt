@@ -26,5 +26,5 @@ if(SPROUT_PROGRAMS)
 endif()
 
 if(WIN32)
-  target_link_libraries(sprout_core PUBLIC iphlpapi ntdll ws2_32)
+  target_link_libraries(sprout_core PUBLIC iphlpapi ws2_32)
 endif()

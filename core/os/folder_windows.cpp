@@ -34,6 +34,14 @@ bool is_folder(const std::wstring& path) {
   return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
 }
 
+// Far quicker than info(), as it opens nothing. What cannot be examined counts as a file, whose use then fails.
+std::optional<FileKind> kind_of(const std::wstring& path) {
+  const DWORD attributes = ::GetFileAttributesW(path.c_str());
+  if (attributes == INVALID_FILE_ATTRIBUTES) return no_such_path() ? std::nullopt : std::optional(FileKind::file);
+  if ((attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 && is_link(path)) return FileKind::link;
+  return (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? FileKind::folder : FileKind::file;
+}
+
 // Windows says "access denied" both of a file in use and of one that this user may not touch. This tells them apart.
 void explain_denial(const std::wstring& path) {
   if (::GetLastError() != ERROR_ACCESS_DENIED) return;
@@ -214,10 +222,10 @@ void sync_many(const std::string& /*folder*/, std::span<const std::string> paths
   std::set<std::string_view> folders;
   std::mutex mutex;
   const auto flush = [&](size_t i) {
-    const std::optional<FileInfo> found = info(paths[i]);
-    if (found && found->kind == FileKind::file) sync_path(paths[i]);
+    const std::optional<FileKind> kind = kind_of(native_path(paths[i]));
+    if (kind == FileKind::file) sync_path(paths[i]);
     const std::lock_guard lock(mutex);
-    if (found && found->kind == FileKind::folder) folders.insert(paths[i]);
+    if (kind == FileKind::folder) folders.insert(paths[i]);
     folders.insert(parent_of(paths[i]));
   };
   parallel_for(paths.size(), flush, std::min(kFlushesAtOnce, 1 + paths.size() / 4));

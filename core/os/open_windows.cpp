@@ -7,11 +7,6 @@
 
 #include "core/path.hpp"
 
-// NOLINTBEGIN(readability-identifier-naming): ntdll's, which only the driver kit declares in full
-extern "C" LONG NTAPI NtQueryInformationFile(HANDLE, void* io_status, void* out, ULONG size, int kind);
-extern "C" ULONG NTAPI RtlNtStatusToDosError(LONG status);
-// NOLINTEND(readability-identifier-naming)
-
 namespace sprout::os {
 namespace {
 
@@ -24,6 +19,12 @@ struct AllInformation {
 };
 constexpr int kAllInformation = 18;
 constexpr auto kNameCutOff = static_cast<LONG>(0x80000005);
+
+// By name, as only the driver kit declares them in full.
+template <class Function>
+Function* in_ntdll(const char* name) {
+  return reinterpret_cast<Function*>(reinterpret_cast<void*>(::GetProcAddress(::GetModuleHandleW(L"ntdll.dll"), name)));
+}
 
 int64_t unix_nanoseconds(LARGE_INTEGER time) {
   constexpr uint64_t kTicksBefore1970 = 116'444'736'000'000'000;
@@ -79,10 +80,12 @@ SECURITY_ATTRIBUTES* security_for(uint32_t mode) { return (mode & 077) == 0 ? ow
 
 // GetFileInformationByHandle also asks the volume about itself. Under Wine and Proton that takes several times as long.
 FileInfo info_of_handle(HANDLE handle, const std::string& path) {
+  static const auto query = in_ntdll<LONG NTAPI(HANDLE, void*, void*, ULONG, int)>("NtQueryInformationFile");
+  static const auto error_of = in_ntdll<ULONG NTAPI(LONG)>("RtlNtStatusToDosError");
   AllInformation all{};
   std::array<ULONG_PTR, 2> io_status{};
-  const LONG status = NtQueryInformationFile(handle, io_status.data(), &all, sizeof all, kAllInformation);
-  if (status < 0 && status != kNameCutOff) fail_system("examine", path, RtlNtStatusToDosError(status));
+  const LONG status = query(handle, io_status.data(), &all, sizeof all, kAllInformation);
+  if (status < 0 && status != kNameCutOff) fail_system("examine", path, error_of(status));
   const bool folder = (all.basic.FileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
   const uint32_t file_mode = (all.basic.FileAttributes & FILE_ATTRIBUTE_READONLY) != 0 ? 0444 : 0644;
   return {.kind = folder ? FileKind::folder : FileKind::file,
