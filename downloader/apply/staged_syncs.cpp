@@ -4,7 +4,7 @@
 
 namespace sprout::downloader {
 
-bool StagedSyncs::is_due() const { return unsynced_download_ >= kStagedSyncStep || unsynced_size_ >= kStagedWriteStep; }
+bool StagedSyncs::is_due() const { return unsynced_download_ >= kSyncStep || unsynced_size_ >= kStagedWriteStep; }
 
 void StagedSyncs::wake() {
   if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
@@ -23,7 +23,7 @@ void StagedSyncs::changed(size_t entry, uint64_t bytes_written) {
 void StagedSyncs::written(std::span<const size_t> entries, uint64_t downloaded) {
   std::unique_lock lock(mutex_);
   unsynced_.insert(entries.begin(), entries.end());
-  if ((unsynced_download_ += downloaded) < kStagedSyncStep) return;
+  if ((unsynced_download_ += downloaded) < kSyncStep) return;
   wake();
   synced_.wait(lock, [&] { return failure_ || unsynced_download_ < kMostUnsynced; });
   if (failure_) throw Error(*failure_);

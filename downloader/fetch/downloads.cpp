@@ -140,10 +140,14 @@ void Downloads::classify(Landed& piece) const {
   }
 }
 
+WorkQueue::Turn Downloads::turn_of(const Batch& batch) const {
+  if (batch.awaited) return WorkQueue::Turn::last;
+  if (in_play_ && in_play_()) return WorkQueue::Turn::spare;
+  return std::ranges::any_of(batch.pieces, &Landed::slow) ? WorkQueue::Turn::last : WorkQueue::Turn::bulk;
+}
+
 void Downloads::hand_over(Batch batch, bool goes_first) {
   if (batch.pieces.empty()) return;
-  WorkQueue::Turn turn = !batch.awaited && in_play_ && in_play_() ? WorkQueue::Turn::spare : WorkQueue::Turn::last;
-  if (goes_first) turn = WorkQueue::Turn::next;
   const auto work = [this](const std::vector<Landed>& pieces) {
     std::map<WantId, std::vector<Arrival>> arrivals;
     for (const Landed& piece : pieces) {
@@ -151,6 +155,7 @@ void Downloads::hand_over(Batch batch, bool goes_first) {
     }
     for (const auto& [want, own] : arrivals) deliver(own, want);
   };
+  const WorkQueue::Turn turn = goes_first ? WorkQueue::Turn::next : turn_of(batch);
   workers_.add(std::bind_front(work, std::move(batch.pieces)), batch.size, turn);
 }
 

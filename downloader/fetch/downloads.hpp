@@ -78,6 +78,7 @@ class Downloads {
   void stop_running(TransferId id);
   void on_bytes(TransferId id, ByteView bytes);
   void classify(Landed& piece) const;
+  WorkQueue::Turn turn_of(const Batch& batch) const;
   void hand_over(Batch batch, bool goes_first);
   void on_end(TransferId id, const net::Outcome& outcome);
   std::vector<WantId> given_up() const;

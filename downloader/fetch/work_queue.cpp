@@ -1,5 +1,6 @@
 #include "downloader/fetch/work_queue.hpp"
 
+#include <optional>
 #include <utility>
 
 #include "downloader/fetch/gently.hpp"
@@ -12,25 +13,29 @@ constexpr size_t kMaxBytes = 450'000;  // waiting or in work; a crash loses them
 
 }  // namespace
 
-WorkQueue::WorkQueue() {
-  while (threads_.size() < threads_for(Turn::last)) {
-    threads_.emplace_back([this](const std::stop_token& stop) { run(normal_, stop); });
+void WorkQueue::start_threads(Queue& queue, Turn turn) {
+  for (; queue.threads < threads_for(turn); ++queue.threads) {
+    threads_.emplace_back([this, &queue](const std::stop_token& stop) {
+      std::optional<GentleThread> gentle;
+      if (&queue == &spare_) gentle.emplace();
+      run(queue, stop);
+    });
   }
 }
 
 void WorkQueue::add(std::function<void()> work, size_t bytes, Turn turn) {
   std::unique_lock lock(mutex_);
   // Waiting for starved threads would hold up the caller, which also receives for blocked reads.
-  Queue& queue = turn == Turn::spare && spare_.bytes < kMaxBytes ? spare_ : normal_;
-  while (&queue == &spare_ && threads_.size() < threads_for(Turn::last) + threads_for(Turn::spare)) {
-    threads_.emplace_back([this](const std::stop_token& stop) {
-      GentleThread gentle;
-      run(spare_, stop);
-    });
+  if (turn == Turn::spare && spare_bytes_ >= kMaxBytes) turn = Turn::last;
+  if (turn == Turn::bulk && bytes_ >= kMaxBytes) {
+    lock.unlock();
+    return work();
   }
-  if (turn != Turn::next) done_.wait(lock, [&] { return queue.bytes < kMaxBytes; });
+  Queue& queue = turn == Turn::spare ? spare_ : turn == Turn::bulk ? bulk_ : normal_;
+  start_threads(queue, turn);
+  if (turn != Turn::next) done_.wait(lock, [&] { return *queue.bytes < kMaxBytes; });
   queue.work.emplace(turn == Turn::next ? queue.work.begin() : queue.work.end(), std::move(work), bytes);
-  queue.bytes += bytes;
+  *queue.bytes += bytes;
   lock.unlock();
   queue.added.notify_one();
 }
@@ -43,7 +48,7 @@ void WorkQueue::run(Queue& queue, const std::stop_token& stop) {
     lock.unlock();
     std::exchange(work, {})();
     lock.lock();
-    queue.bytes -= bytes;
+    *queue.bytes -= bytes;
     done_.notify_one();
   }
 }

@@ -12,10 +12,9 @@ namespace sprout::downloader {
 // Runs work on a few threads, so that hashing and disk writes overlap the network. Work must not throw.
 class WorkQueue {
  public:
-  // `spare` is on threads that do it gently(), while those keep up.
-  enum class Turn { next, last, spare };
-
-  WorkQueue();
+  // `spare` is on threads that do it gently(), while those keep up. `bulk` is brief work that nobody waits for; the
+  // caller does what the threads have no room for, as waking one more costs about as much as the work.
+  enum class Turn { next, last, spare, bulk };
 
   // Blocks while too many bytes are waiting, which slows the download to what the disk takes.
   void add(std::function<void()> work, size_t bytes, Turn turn);
@@ -24,15 +23,20 @@ class WorkQueue {
   struct Queue {
     std::condition_variable_any added;
     std::deque<std::pair<std::function<void()>, size_t>> work;
-    size_t bytes = 0;
+    size_t threads = 0;
+    size_t* bytes;  // waiting or in work
   };
 
+  void start_threads(Queue& queue, Turn turn);
   void run(Queue& queue, const std::stop_token& stop);
 
   std::mutex mutex_;
   std::condition_variable done_;
-  Queue normal_;
-  Queue spare_;
+  size_t bytes_ = 0;
+  size_t spare_bytes_ = 0;
+  Queue normal_{.bytes = &bytes_};
+  Queue bulk_{.bytes = &bytes_};
+  Queue spare_{.bytes = &spare_bytes_};
   std::vector<std::jthread> threads_;
 };
 

@@ -7,10 +7,8 @@ namespace sprout::downloader {
 // A download waits for the disk once this much of it is written and unsynced. With what is on its way there, a power
 // cut costs under 4 MB however fast the line is.
 inline constexpr uint64_t kMostUnsynced = 2'700'000;
-// A sync starts on another thread at this much, so that the disk works while the rest is checked and written. On a fast
-// line the store's follow each other without a pause. One of staged files costs more, as it takes the whole volume.
-inline constexpr uint64_t kSyncStep = 500'000;
-inline constexpr uint64_t kStagedSyncStep = 1'300'000;
+// A sync starts on another thread at half as much, so that the disk works while the rest is checked and written.
+inline constexpr uint64_t kSyncStep = 1'300'000;
 // Staged bytes that cost no download need not be durable yet, but the disk would idle until the last sync.
 inline constexpr uint64_t kStagedWriteStep = 8'000'000;
 
