@@ -204,7 +204,12 @@ void set_mode(const std::string& path, uint32_t mode) {
 }
 
 void rename(const std::string& from, const std::string& to) {
-  if (::rename(from.c_str(), to.c_str()) != 0) fail_errno("move a file to", to);
+  // Unless it is held, Linux frees the replaced file inside the rename, and all renames on the volume wait for the disk.
+  const int replaced = ::open(to.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC);
+  const int code = ::rename(from.c_str(), to.c_str()) == 0 ? 0 : errno;
+  if (replaced >= 0) ::close(replaced);
+  errno = code;
+  if (code != 0) fail_errno("move a file to", to);
 }
 
 bool rename_if_free(const std::string& from, const std::string& to) {
