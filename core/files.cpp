@@ -17,18 +17,22 @@ Bytes read_whole(const os::File& file, uint64_t limit) {
   return bytes;
 }
 
-template <class Move>
-bool write_then_move(const std::string& path, ByteView bytes, uint32_t mode, Umask umask, const Move& move) {
+enum class IfTaken { replace, leave };
+
+bool write_then_move(const std::string& path, const std::function<void(const AppendBytes&)>& write, uint32_t mode,
+                     Umask umask, IfTaken if_taken) {
   const std::string folder(parent_of(path));
   const std::string draft = join(folder, draft_name());
   try {
     {
       const os::File file(draft, os::Open::create, mode);
-      file.write_at(0, bytes);
+      uint64_t size = 0;
+      write([&](ByteView bytes) { file.write_at(std::exchange(size, size + bytes.size()), bytes); });
       if (umask == Umask::ignore) os::set_mode(draft, mode);
       file.sync();
     }
-    const bool moved = move(draft);
+    if (if_taken == IfTaken::replace) os::rename(draft, path);
+    const bool moved = if_taken == IfTaken::replace || os::rename_if_free(draft, path);
     if (!moved) os::remove(draft);
     os::sync_folder(folder);
     return moved;
@@ -48,15 +52,17 @@ std::optional<Bytes> read_file_if_exists(const std::string& path, uint64_t limit
 }
 
 void replace_file(const std::string& path, ByteView bytes, uint32_t mode, Umask umask) {
-  write_then_move(path, bytes, mode, umask, [&](const std::string& draft) {
-    os::rename(draft, path);
-    return true;
-  });
+  write_then_move(
+      path, [&](const AppendBytes& append) { append(bytes); }, mode, umask, IfTaken::replace);
+}
+
+void replace_file_in_parts(const std::string& path, const std::function<void(const AppendBytes&)>& write) {
+  write_then_move(path, write, 0644, Umask::apply, IfTaken::replace);
 }
 
 bool create_file(const std::string& path, ByteView bytes, uint32_t mode, Umask umask) {
-  return write_then_move(path, bytes, mode, umask,
-                         [&](const std::string& draft) { return os::rename_if_free(draft, path); });
+  return write_then_move(
+      path, [&](const AppendBytes& append) { append(bytes); }, mode, umask, IfTaken::leave);
 }
 
 void make_folders(const std::string& path) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/files.hpp"
+#include "core/running_checksum.hpp"
 
 namespace sprout {
 namespace {
@@ -18,11 +19,6 @@ void write_entry(BinaryWriter& out, const PlacedEntry& entry) {
   out.varint(entry.chunks.count).raw(entry.chunks.bytes);
   out.fixed(entry.step).varint(entry.patched.size());
   for (const Range& range : entry.patched) out.varint(range.begin).varint(range.size());
-}
-
-void pass_on(BinaryWriter& waiting, BulkBytes& all) {
-  all.append(waiting.view());
-  waiting.clear();
 }
 
 PlacedEntry read_head(BinaryReader& in) {
@@ -95,7 +91,10 @@ PlacedFilesWriter::PlacedFilesWriter(std::string scratch_folder)
     : body_(std::make_shared<PlacedFiles::Body>(PlacedFiles::Body{BulkBytes(std::move(scratch_folder))})) {}
 
 void PlacedFilesWriter::add(const PlacedEntry& entry) {
-  if (waiting_.view().size() >= kAppendSize) pass_on(waiting_, body_->held);
+  if (waiting_.view().size() >= kAppendSize) {
+    body_->held.append(waiting_.view());
+    waiting_.clear();
+  }
   body_->starts.push_back(body_->held.size() + waiting_.view().size());
   write_entry(waiting_, entry);
   bytes_ += entry.chunks.size;
@@ -132,17 +131,21 @@ void save_placed(const std::string& path, const PlacedFiles& files) {
 
 void save_placed(const std::string& path, const PlacedSummary& summary, size_t count,
                  const std::function<PlacedEntry(size_t)>& entry_at) {
-  BulkBytes bytes{std::string(parent_of(path))};
-  BinaryWriter out;
-  out.fixed(kVersion).fixed(summary);
-  out.fixed(checksum(out.view()));
-  for (size_t i = 0; i < count; ++i) {
-    if (out.view().size() >= kAppendSize) pass_on(out, bytes);
-    write_entry(out, entry_at(i));
-  }
-  bytes.append(out.take());
-  bytes.append(out.fixed(checksum(bytes.view())).view());
-  replace_file(path, bytes.view());
+  replace_file_in_parts(path, [&](const AppendBytes& append) {
+    BinaryWriter out;
+    RunningChecksum sum;
+    out.fixed(kVersion).fixed(summary);
+    out.fixed(checksum(out.view()));
+    for (size_t i = 0; i < count; ++i) {
+      write_entry(out, entry_at(i));
+      if (out.view().size() < kAppendSize) continue;
+      sum.add(out.view());
+      append(out.view());
+      out.clear();
+    }
+    sum.add(out.view());
+    append(out.fixed(sum.value()).view());
+  });
 }
 
 std::optional<PlacedFiles> load_placed(const std::string& path) {

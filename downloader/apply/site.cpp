@@ -1,5 +1,7 @@
 #include "downloader/apply/site.hpp"
 
+#include <atomic>
+
 namespace sprout::downloader {
 
 Stamp give_mode(const std::string& path, uint32_t mode, const std::function<void()>& changed) {
@@ -26,8 +28,21 @@ std::optional<os::FileInfo> Ground::info(std::string_view path) {
   return is_folder(parent_of(path)) ? os::info(site_.at(path)) : std::nullopt;
 }
 
+uint64_t Ground::next_serial() {
+  static std::atomic<uint64_t> last = 0;
+  return ++last;
+}
+
 bool Ground::is_folder(std::string_view path) {
   if (path.empty()) return true;
+  // A folder's files are asked for one after another, and threads that met at the lock for each would take turns.
+  thread_local std::tuple<uint64_t, std::string, bool> last;
+  auto& [ground, folder, real] = last;
+  if (ground != serial_ || folder != path) last = {serial_, std::string(path), look_for_folder(path)};
+  return real;
+}
+
+bool Ground::look_for_folder(std::string_view path) {
   const std::lock_guard lock(mutex_);
   if (const auto known = folders_.find(std::string(path)); known != folders_.end()) return known->second;
   const std::optional<os::FileInfo> found = info(path);

@@ -45,6 +45,10 @@ class Ground {
   bool is_folder(std::string_view path);
 
  private:
+  static uint64_t next_serial();
+  bool look_for_folder(std::string_view path);
+
+  const uint64_t serial_ = next_serial();
   const Site& site_;
   uint32_t access_;
   std::recursive_mutex mutex_;

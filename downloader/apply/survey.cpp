@@ -67,7 +67,8 @@ class Surveyor {
         local_(local),
         wanted_source_(local.add_source(site, wanted.files())),
         ground_(site, Ground::kToRead),
-        in_record_(wanted.size(), kNone) {
+        in_record_(wanted.size(), kNone),
+        is_right_(wanted.size()) {
     result_.leaving =
         compare(site, wanted.files(), [&](size_t old, size_t next) { in_record_[next] = static_cast<uint32_t>(old); });
     if (!result_.leaving.entries.empty()) note_leaving(result_.leaving);
@@ -94,6 +95,9 @@ class Surveyor {
   }
 
   Survey take() {
+    for (size_t i = 0; i < is_right_.size(); ++i) {
+      if (is_right_[i] != 0) local_.add(wanted_source_, i, wanted_.files()[i].chunks);
+    }
     std::ranges::sort(result_.edited);
     return std::move(result_);
   }
@@ -123,8 +127,8 @@ class Surveyor {
     const bool alone = info.links == 1;
     if (right) {
       wanted_.set_step(index, kept == Step::keep || alone ? kept : Step::replace);
-      const std::lock_guard lock(mutex_);
-      return local_.add(wanted_source_, index, entry.chunks);
+      is_right_[index] = 1;
+      return;
     }
 
     const std::vector<ChunkRef> held = placed && intact ? placed->chunks.decode() : cut_file(site_.at(entry.path));
@@ -144,6 +148,7 @@ class Surveyor {
   LocalChunks::Source wanted_source_;
   Ground ground_;
   std::vector<uint32_t> in_record_;  // for each wanted entry
+  std::vector<char> is_right_;       // whether a file holds its wanted bytes; most do, so they take no lock
   std::vector<uint64_t> leaving_;    // checksums of folded paths, ascending
   std::mutex mutex_;
   Survey result_;
