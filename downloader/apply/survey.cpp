@@ -105,14 +105,22 @@ class Surveyor {
  private:
   void note_leaving(const Leaving& leaving) {
     const LocalChunks::Source source = local_.add_source(site_, leaving.record);
-    for (const uint32_t index : leaving.entries) {
-      const PlacedEntry placed = leaving.record[index];
-      leaving_.push_back(checksum(fold(placed.path)));
+    leaving_.resize(leaving.entries.size());
+    std::vector<char> untouched(leaving_.size());
+    parallel_in_runs(leaving_.size(), [&](size_t i) {
+      const PlacedEntry placed = leaving.record[leaving.entries[i]];
+      leaving_[i] = checksum(fold(placed.path));
       const std::optional<os::FileInfo> info = ground_.info(placed.path);
-      if (!info || info->kind != os::FileKind::file) continue;
+      if (!info || info->kind != os::FileKind::file) return;
       const std::string path = site_.at(placed.path);
-      is_untouched(path, *info, placed) ? local_.add(source, index, placed.chunks)
-                                        : local_.add(source, index, cut_file(path));
+      untouched[i] = is_untouched(path, *info, placed) ? 1 : 0;
+      if (untouched[i] != 0) return;
+      const std::vector<ChunkRef> held = cut_file(path);
+      const std::lock_guard lock(mutex_);
+      local_.add(source, leaving.entries[i], held);
+    });
+    for (size_t i = 0; i < untouched.size(); ++i) {
+      if (untouched[i] != 0) local_.add(source, leaving.entries[i], leaving.record[leaving.entries[i]].chunks);
     }
     std::ranges::sort(leaving_);
   }

@@ -22,7 +22,9 @@ bool can_make_links(const Site& site) {
 
 bool is_busy(const std::string& path) try {
   const std::optional<os::FileInfo> info = os::info(path);
-  if (info && info->kind == os::FileKind::file) os::File::open_if_exists(path, os::Open::edit);
+  if (!info || info->kind != os::FileKind::file) return false;
+  // Only Windows holds other files than programs.
+  if (os::platform() == "windows" || (info->mode & 0111) != 0) os::File::open_if_exists(path, os::Open::edit);
   return false;
 } catch (const Error& error) {
   return error.fault() == Fault::busy;
