@@ -6,8 +6,26 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <variant>
+
+#include "core/os/nearby_paths.hpp"
 
 namespace sprout {
+namespace {
+
+// A `Held` lives through each run.
+template <class Held>
+void run_in_runs(size_t count, const std::function<void(size_t)>& work, size_t thread_count) {
+  constexpr size_t kRunsEach = 64;  // as one item may take far longer than the rest
+  const size_t run = 1 + count / (kRunsEach * thread_count);
+  const auto work_on_run = [&](size_t number) {
+    [[maybe_unused]] const Held held;
+    for (size_t i = number * run; i < std::min(count, (number + 1) * run); ++i) work(i);
+  };
+  parallel_for((count + run - 1) / run, work_on_run, thread_count);
+}
+
+}  // namespace
 
 size_t core_count() {
   static const size_t count = std::max(1U, std::thread::hardware_concurrency());  // which reads a file each time
@@ -35,12 +53,11 @@ void parallel_for(size_t count, const std::function<void(size_t)>& work, size_t 
 }
 
 void parallel_in_runs(size_t count, const std::function<void(size_t)>& work, size_t thread_count) {
-  constexpr size_t kRunsEach = 200;  // as one item may take far longer than the rest
-  const size_t run = 1 + count / (kRunsEach * thread_count);
-  const auto work_on_run = [&](size_t number) {
-    for (size_t i = number * run; i < std::min(count, (number + 1) * run); ++i) work(i);
-  };
-  parallel_for((count + run - 1) / run, work_on_run, thread_count);
+  run_in_runs<std::monostate>(count, work, thread_count);
+}
+
+void parallel_over_files(size_t count, const std::function<void(size_t)>& work) {
+  run_in_runs<os::NearbyPaths>(count, work, core_count());
 }
 
 void parallel_in_order(size_t count, size_t window, const std::function<void(size_t)>& work,

@@ -17,6 +17,9 @@ void parallel_for(size_t count, const std::function<void(size_t)>& work, size_t 
 // The same, in runs of neighbours if there are many, so that threads seldom meet at one folder or cache line.
 void parallel_in_runs(size_t count, const std::function<void(size_t)>& work, size_t thread_count = core_count());
 
+// The same for work that examines or reads files, folder by folder, and moves no folder.
+void parallel_over_files(size_t count, const std::function<void(size_t)>& work);
+
 // As parallel_for, and runs finish(i) after work(i), one at a time and in order. Work stays less than `window` ahead of
 // it.
 void parallel_in_order(size_t count, size_t window, const std::function<void(size_t)>& work,

@@ -14,6 +14,7 @@
 
 #include "core/os/errno_posix.hpp"
 #include "core/os/file.hpp"
+#include "core/os/nearby_paths_posix.hpp"
 #include "core/os/page_cache.hpp"
 #include "core/path.hpp"
 
@@ -28,7 +29,8 @@ int open_path(const std::string& path, Open how, uint32_t mode) {
   if (how == Open::edit_or_create) flags = O_RDWR | O_CREAT | O_NOFOLLOW;
   if (how == Open::create) flags = O_RDWR | O_CREAT | O_EXCL;
   if (how == Open::append) flags = O_WRONLY | O_CREAT | O_APPEND;
-  return retry_interrupted([&] { return ::open(path.c_str(), flags | O_CLOEXEC, mode); });
+  const PathAt way = how == Open::read ? shortest_way_to(path) : PathAt{AT_FDCWD, path.c_str()};
+  return retry_interrupted([&] { return ::openat(way.folder, way.rest, flags | O_CLOEXEC, mode); });
 }
 
 bool no_such_path() { return errno == ENOENT || errno == ENOTDIR || errno == ELOOP; }
@@ -49,7 +51,8 @@ FileInfo to_info(const struct stat& status) {
 
 std::optional<FileInfo> info_at(const std::string& path, int flags) {
   struct stat status {};
-  if (::fstatat(AT_FDCWD, path.c_str(), &status, flags) == 0) return to_info(status);
+  const PathAt way = shortest_way_to(path);
+  if (::fstatat(way.folder, way.rest, &status, flags) == 0) return to_info(status);
   if (no_such_path()) return std::nullopt;
   fail_errno("examine", path);
 }
@@ -204,7 +207,8 @@ void set_mode(const std::string& path, uint32_t mode) {
 }
 
 void rename(const std::string& from, const std::string& to) {
-  // Unless it is held, Linux frees the replaced file inside the rename, and all renames on the volume wait for the disk.
+  // Unless it is held, Linux frees the replaced file inside the rename, and all renames on the volume wait for the
+  // disk.
   const int replaced = ::open(to.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC);
   const int code = ::rename(from.c_str(), to.c_str()) == 0 ? 0 : errno;
   if (replaced >= 0) ::close(replaced);

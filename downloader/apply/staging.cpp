@@ -263,7 +263,7 @@ void Staging::finish_file(size_t file) {
 void Staging::seal() {
   syncs_.end();
   if (lacks_any()) fail(Fault::corrupt, "the release's index lacks some of its files; tell the game's publisher");
-  parallel_in_runs(wanted_.size(), [&](size_t i) {
+  parallel_over_files(wanted_.size(), [&](size_t i) {
     if (wanted_.kind(i) == os::FileKind::file && is_staged(wanted_, i)) finish_file(i);
   });
   check_names_differ(site_, wanted_);

@@ -107,7 +107,7 @@ class Surveyor {
     const LocalChunks::Source source = local_.add_source(site_, leaving.record);
     leaving_.resize(leaving.entries.size());
     std::vector<char> untouched(leaving_.size());
-    parallel_in_runs(leaving_.size(), [&](size_t i) {
+    parallel_over_files(leaving_.size(), [&](size_t i) {
       const PlacedEntry placed = leaving.record[leaving.entries[i]];
       leaving_[i] = checksum(fold(placed.path));
       const std::optional<os::FileInfo> info = ground_.info(placed.path);
@@ -170,7 +170,7 @@ Leaving find_leaving(const Site& site, const PlacedFiles& wanted) {
 
 Survey survey(const Site& site, Journal& wanted, Scrutiny scrutiny, LocalChunks& local, const std::stop_token& stop) {
   Surveyor surveyor(site, wanted, scrutiny, local);
-  parallel_in_runs(wanted.size(), [&](size_t i) {
+  parallel_over_files(wanted.size(), [&](size_t i) {
     if (stop.stop_requested()) fail(Fault::cancelled, "the work was cancelled");
     surveyor.choose_step(i);
   });

@@ -90,7 +90,7 @@ bool Placement::is_in_use() const {
   }
   for (const uint32_t i : survey_.leaving.entries) paths.push_back(survey_.leaving.record.path(i));
   std::atomic<bool> busy = false;
-  parallel_in_runs(paths.size(), [&](size_t i) {
+  parallel_over_files(paths.size(), [&](size_t i) {
     if (!busy && is_busy(site_.at(paths[i]))) busy = true;
   });
   return busy;

@@ -7,6 +7,7 @@
 #include "core/codec/chunker.hpp"
 #include "core/codec/fixed_cuts.hpp"
 #include "core/crypto/sha256_each.hpp"
+#include "core/os/nearby_paths.hpp"
 #include "core/progress.hpp"
 #include "core/sort_by.hpp"
 #include "server_tools/publish/batches.hpp"
@@ -127,6 +128,7 @@ class FileCutter {
 
   // The chunks that start in each section, if one starts where it does.
   std::vector<Cut> cut(std::span<const Section> sections) const {
+    const os::NearbyPaths nearby;
     CutList cuts;
     for (const Section& section : sections) cut(section, cuts);
     return cuts.finish();

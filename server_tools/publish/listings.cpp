@@ -21,7 +21,7 @@ std::vector<Listing> list_folders(std::span<const std::string> folders) {
   for (size_t i = 0; i < listings.size(); ++i) {
     for (Listed& each : listings[i]) all.emplace_back(i, &each);
   }
-  parallel_in_runs(all.size(), [&](size_t i) {
+  parallel_over_files(all.size(), [&](size_t i) {
     const auto [folder, listed] = all[i];
     try {
       listed->info = os::info(join(folders[folder], listed->name));

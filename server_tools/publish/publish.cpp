@@ -170,7 +170,7 @@ class Publisher {
   }
 
   void check_build_unchanged() const {
-    parallel_in_runs(build_.entries.size(), [&](size_t i) {
+    parallel_over_files(build_.entries.size(), [&](size_t i) {
       if (build_.entries[i].kind == os::FileKind::file) build_.check_unchanged(i);
     });
   }

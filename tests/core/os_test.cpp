@@ -3,6 +3,7 @@
 
 #include "core/files.hpp"
 #include "core/os/mapping.hpp"
+#include "core/os/nearby_paths.hpp"
 #include "core/units.hpp"
 #include "tests/core/os_child/child.hpp"
 #include "tests/support/support.hpp"
@@ -19,6 +20,41 @@ using testing::UnorderedElementsAre;
 struct Os : testing::Test {
   test::TempFolder temp;
 };
+
+TEST_F(Os, NearbyPathsChangeNoAnswer) {
+  std::vector<std::string> paths;
+  for (const char* folder : {"a", "a/b", "ab"}) {
+    make_folder(temp / folder);
+    for (const char* name : {"1", "2"}) replace_file(temp / join(folder, name), join(folder, name));
+  }
+  for (const char* folder : {"a", "a/b", "ab", "a/1", "absent"}) {
+    for (const char* name : {"1", "2", "absent"}) paths.push_back(temp / join(folder, name));
+  }
+  std::vector<std::string> order;
+  for (const char step : test::noise(500, 1)) order.push_back(paths[(order.size() / 4 + (step & 3)) % paths.size()]);
+  const auto answers = [&] {
+    std::vector<std::pair<std::optional<FileInfo>, std::optional<Bytes>>> all(order.size());
+    std::ranges::transform(order, all.begin(),
+                           [](const std::string& path) { return std::pair(info(path), read_file_if_exists(path)); });
+    return all;
+  };
+  const auto expected = answers();
+  const NearbyPaths nearby;
+  EXPECT_EQ(answers(), expected);
+}
+
+TEST_F(Os, NearbyPathsForgetTheirFolderAtTheEnd) {
+  const auto read_twice = [&] {
+    const NearbyPaths nearby;
+    return read_file(temp / "a/file") + read_file(temp / "a/file");
+  };
+  for (const std::string text : {"old", "new"}) {
+    make_folder(temp / "a");
+    replace_file(temp / "a/file", text);
+    EXPECT_EQ(read_twice(), text + text);
+    ASSERT_TRUE(rename_if_free(temp / "a", temp / text));
+  }
+}
 
 TEST_F(Os, ReadsAndWritesAtOffsets) {
   const File file(temp / "a", Open::create);

@@ -76,19 +76,31 @@ int sync_as(const char* name, Op op, int fd, const Make& make) {
   return call.fails() ? -1 : make();
 }
 
-}  // namespace
+std::string watched_at(int folder, const char* name) {
+  if (folder == AT_FDCWD || *name == '/') return watched(name);
+  const std::string above = watched(folder);
+  return above.empty() ? "" : above + '/' + name;
+}
 
-WRAP(int, open, (const char* name, int flags, mode_t mode), {
-  // sprout looks for sproutd's socket by O_PATH, any number of times.
-  const std::string path = (flags & O_PATH) != 0 ? "" : watched(name);
+template <class Make>
+int open_at(int folder, const char* name, int flags, const Make& make) {
+  // O_PATH is for what may fail unnoticed, such as looking for sproutd's socket any number of times.
+  const std::string path = (flags & O_PATH) != 0 ? "" : watched_at(folder, name);
   struct statx status {};
-  const bool creates = !path.empty() && (flags & O_CREAT) != 0 && ::statx(AT_FDCWD, name, 0, 0, &status) != 0;
-  const auto make = [&] { return real(name, flags, mode); };
+  const bool creates = !path.empty() && (flags & O_CREAT) != 0 && ::statx(folder, name, 0, 0, &status) != 0;
   return pass("openat", creates ? kAdds : uint32_t{reads}, path, make, [&] {
     if (creates) record(Op::create, path);
   });
-})
+}
+
+}  // namespace
+
+WRAP(int, open, (const char* name, int flags, mode_t mode),
+     { return open_at(AT_FDCWD, name, flags, [&] { return real(name, flags, mode); }); })
 ALSO_64(open)
+WRAP(int, openat, (int folder, const char* name, int flags, mode_t mode),
+     { return open_at(folder, name, flags, [&] { return real(folder, name, flags, mode); }); })
+ALSO_64(openat)
 
 WRAP(int, mkostemp, (char* name, int flags), {
   return pass(
@@ -201,7 +213,7 @@ ALSO_64(lstat)
 WRAP(int, fstat, (int fd, struct stat* out), { return examine(watched(fd), out, [&] { return real(fd, out); }); })
 ALSO_64(fstat)
 WRAP(int, fstatat, (int folder, const char* name, struct stat* out, int flags),
-     { return examine(watched(name), out, [&] { return real(folder, name, out, flags); }); })
+     { return examine(watched_at(folder, name), out, [&] { return real(folder, name, out, flags); }); })
 
 WRAP(int, statvfs, (const char* name, struct statvfs* out),
      { return look("statfs", watched(name), [&] { return real(name, out); }); })
