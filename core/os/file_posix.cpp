@@ -16,6 +16,7 @@
 #include "core/os/file.hpp"
 #include "core/os/nearby_paths_posix.hpp"
 #include "core/os/page_cache.hpp"
+#include "core/os/replace.hpp"
 #include "core/path.hpp"
 
 namespace sprout::os {
@@ -207,13 +208,16 @@ void set_mode(const std::string& path, uint32_t mode) {
 }
 
 void rename(const std::string& from, const std::string& to) {
-  // Unless it is held, Linux frees the replaced file inside the rename, and all renames on the volume wait for the
-  // disk.
+  if (::rename(from.c_str(), to.c_str()) != 0) fail_errno("move a file to", to);
+}
+
+// Unless it is held, Linux frees the replaced file inside the rename, while it holds a lock on the whole volume.
+void replace_among_many(const std::string& from, const std::string& to) {
   const int replaced = ::open(to.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC);
-  const int code = ::rename(from.c_str(), to.c_str()) == 0 ? 0 : errno;
-  if (replaced >= 0) ::close(replaced);
-  errno = code;
-  if (code != 0) fail_errno("move a file to", to);
+  const std::shared_ptr<void> let_go(nullptr, [&](void*) {
+    if (replaced >= 0) ::close(replaced);
+  });
+  rename(from, to);
 }
 
 bool rename_if_free(const std::string& from, const std::string& to) {

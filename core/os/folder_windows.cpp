@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/os/open_windows.hpp"
 #include "core/os/path_syntax.hpp"
+#include "core/os/replace.hpp"
 #include "core/parallel.hpp"
 #include "core/path.hpp"
 
@@ -173,6 +174,8 @@ void set_mode(const std::string& path, uint32_t mode) {
 void rename(const std::string& from, const std::string& to) {
   if (!outlast_sharing([&] { return replace(native_path(from), native_path(to)); })) fail_system("move a file to", to);
 }
+
+void replace_among_many(const std::string& from, const std::string& to) { rename(from, to); }
 
 bool rename_if_free(const std::string& from, const std::string& to) {
   const std::wstring source = native_path(from);

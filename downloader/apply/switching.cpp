@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/files.hpp"
+#include "core/os/replace.hpp"
 #include "core/parallel.hpp"
 #include "downloader/apply/contents.hpp"
 
@@ -169,7 +170,7 @@ class Switcher {
       is_file && info->links == 1 ? patch(index, entry, *info) : spoil(index);
     } else {
       if (info && !(is_file && entry.step == Step::replace)) set_aside(entry.path);
-      os::rename(staged, path);
+      os::replace_among_many(staged, path);
     }
   }
 
