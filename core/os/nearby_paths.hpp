@@ -9,7 +9,7 @@ class NearbyPaths {
   NearbyPaths();
   NearbyPaths(const NearbyPaths&) = delete;
   NearbyPaths& operator=(const NearbyPaths&) = delete;
-  ~NearbyPaths();
+  ~NearbyPaths();  // NOLINT(performance-trivially-destructible): it is not on Linux
 };
 
 }  // namespace sprout::os
