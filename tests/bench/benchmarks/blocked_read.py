@@ -37,6 +37,7 @@ def choose_reads(bench: Bench, game: Published, count: int) -> list[Read]:
     reads: list[Read] = []
     with serve(game.repo, bench.folder()) as server:
         install = game.install(bench, server.url)
+        sprout("config", install, "fill", "off")  # or what a read predicts would pass for its own
         with contextlib.closing(Game(install)) as sdk:
             for file in files:
                 path, offset = str(file.relative_to(game.build)), chance.randrange(0, file.stat().st_size - SIZE, 4096)
