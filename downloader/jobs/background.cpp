@@ -30,9 +30,8 @@ void fill(Job& job, std::shared_ptr<OpenRelease> release, FillPolicy policy) {
 }
 
 // The release in play first; then those that an update will want, so that it has nothing left to wait for.
-void fill_all(Job& job, const std::shared_ptr<OpenRelease>& playing) {
+void fill_all(Job& job, const std::shared_ptr<OpenRelease>& playing, FillPolicy policy) {
   Install& install = job.install();
-  const FillPolicy policy = load_settings(install.paths()).fill_now();
   const InstallState state = install.state();
   if (policy == FillPolicy::off) return;
   const Install::Completion counted = recount(install);
@@ -50,11 +49,41 @@ void fill_all(Job& job, const std::shared_ptr<OpenRelease>& playing) {
   }
 }
 
+// Returns whether the player's choice is no longer `policy`, as when the line becomes metered.
+bool watch_policy(Throttle& throttle, FillPolicy policy, Clock::time_point until, const std::stop_token& stop) {
+  while (Clock::now() < until && sleep_unless_stopped(kPolicyInterval, stop)) {
+    if (throttle.state().fill != policy) return true;
+  }
+  return false;
+}
+
+// Starts afresh whenever the player's choice changes. `policy` is left as the one that it ended with.
+void fill_as_chosen(Job& job, const std::shared_ptr<OpenRelease>& playing, FillPolicy& policy) {
+  for (bool changed = true; changed && !job.stop().stop_requested();) {
+    std::stop_source round;
+    const std::stop_callback pass_on(job.stop(), [&] { round.request_stop(); });
+    Throttle& throttle = job.install().throttle();
+    throttle.refresh();
+    policy = load_settings(job.install().paths()).fill_now();
+    const std::jthread watcher([&](const std::stop_token& over) {
+      if (watch_policy(throttle, policy, Clock::time_point::max(), over)) round.request_stop();
+    });
+    try {
+      Job working = job.beside(round.get_token());
+      fill_all(working, playing, policy);
+    } catch (const Error&) {
+      if (job.stop().stop_requested() || !round.stop_requested()) throw;
+    }
+    changed = round.stop_requested();
+  }
+}
+
 void keep_filling(Job& job, const std::shared_ptr<OpenRelease>& playing) {
+  FillPolicy policy = job.install().throttle().state().fill;
   for (Clock::duration retry = kFirstRetry; !job.stop().stop_requested();) {
     Clock::duration pause = kFillInterval;
     try {
-      fill_all(job, playing);
+      fill_as_chosen(job, playing, policy);
       retry = kFirstRetry;
     } catch (const std::exception& exception) {
       if (job.stop().stop_requested()) return;
@@ -62,29 +91,10 @@ void keep_filling(Job& job, const std::shared_ptr<OpenRelease>& playing) {
       log_error("in the background: {}", exception.what());
       pause = std::exchange(retry, std::min<Clock::duration>(retry * 2, kLastRetry));
     }
-    sleep_unless_stopped(pause, job.stop());
-  }
-}
-
-// Starts the work afresh whenever the player's choice changes, as when the line becomes metered.
-void follow_policy(Job& job, const std::function<void(Job&)>& work) {
-  for (bool changed = true; changed && !job.stop().stop_requested();) {
-    std::stop_source round;
-    const std::stop_callback pass_on(job.stop(), [&] { round.request_stop(); });
-    Throttle& throttle = job.install().throttle();
-    throttle.refresh();
-    const std::jthread watcher([&, policy = throttle.state().fill](const std::stop_token& over) {
-      while (sleep_unless_stopped(kPolicyInterval, over)) {
-        if (throttle.state().fill != policy) return void(round.request_stop());
-      }
-    });
-    try {
-      Job working = job.beside(round.get_token());
-      work(working);
-    } catch (const Error&) {
-      if (job.stop().stop_requested() || !round.stop_requested()) throw;
-    }
-    changed = round.stop_requested();
+    // No choice asks for more than all, so an idle sproutd need not wake for one.
+    const bool idle = policy == FillPolicy::all && pause == kFillInterval;
+    idle ? sleep_unless_stopped(pause, job.stop())
+         : watch_policy(job.install().throttle(), policy, Clock::now() + pause, job.stop());
   }
 }
 
@@ -94,12 +104,13 @@ void follow_policy(Job& job, const std::function<void(Job&)>& work) {
 Json background_job(Job& job) {
   const std::shared_ptr<OpenRelease> playing = job.install().open(job.arguments().at("layout").get<Hash>());
   if (job.arguments().value("once", false)) {
-    follow_policy(job, [&](Job& round) { fill_all(round, playing); });
+    FillPolicy policy{};
+    fill_as_chosen(job, playing, policy);
     return {};
   }
   const auto fill_beside = [&](const std::stop_token& stop) {
     Job filling = job.beside(stop);
-    follow_policy(filling, [&](Job& round) { keep_filling(round, playing); });
+    keep_filling(filling, playing);
   };
   const std::jthread sharer([&](const std::stop_token& stop) {
     Job sharing = job.beside(stop);

@@ -1,6 +1,7 @@
 #include "downloader/jobs/sharing.hpp"
 
 #include "core/clock.hpp"
+#include "core/format/peer_offer.hpp"
 #include "core/log/log.hpp"
 #include "downloader/jobs/jobs.hpp"
 #include "downloader/peers/peers.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 constexpr uint64_t kCheaperThanAsking = 200'000;  // bytes of torrents, which then all come in one go
 constexpr std::chrono::seconds kLookInterval{2};
+constexpr std::chrono::seconds kUnofferedInterval{40};  // only a new release can change that
 
 std::vector<Bytes> obtain(Job& job, const std::vector<LocatedChunk>& chunks, Rank rank) {
   Install& install = job.install();
@@ -121,8 +123,9 @@ void keep_sharing(Job& job) {
   Clock::duration pause = kLookInterval;
   do {
     try {
-      if (job.install().peers().open()) share_held_packs(job, known);
-      pause = kLookInterval;
+      const bool open = job.install().peers().open();
+      if (open) share_held_packs(job, known);
+      pause = open || load_peer_offer(job.install().paths()) ? kLookInterval : kUnofferedInterval;
     } catch (const std::exception& error) {
       if (!job.stop().stop_requested()) log_error("sharing: {}", error.what());
       pause = std::chrono::minutes(1);

@@ -48,6 +48,22 @@ def test_fill_stops_and_resumes_as_the_line_becomes_metered_and_free(world, plat
         until(lambda: world.status()["complete"])
 
 
+def test_with_everything_downloaded_sproutd_sleeps_through_play(world, platform):
+    def sleeps_on(daemon):
+        def times():
+            return [task.read_text() for task in Path(f"/proc/{daemon}/task").glob("*/schedstat")]
+
+        before = times()
+        time.sleep(2.2)
+        return times() == before
+
+    publish_reader(world, platform, TREE, RULES)
+    world.install("--all")
+    with Obedient(world):
+        [daemon] = until(world.daemons)
+        assert any(sleeps_on(daemon) for _ in range(5))
+
+
 def test_at_the_monthly_cap_downloads_stop_and_what_is_here_plays(world, platform):
     publish_reader(world, platform, TREE, RULES)
     world.install()
