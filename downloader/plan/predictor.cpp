@@ -190,8 +190,10 @@ void Predictor::foresee(const Miss& miss, std::vector<LocatedChunk> chunks, Basi
     hashes.push_back(located.chunk.hash);
     foreseen_[located.chunk.hash] = basis;
   }
-  // With the read itself among them, they do not wait for it.
-  chunks.insert(chunks.begin(), miss.chunks.begin(), miss.chunks.end());
+  // With the read itself among them, they do not wait for it. But a guess would delay a long read by far more than the
+  // round trip that it saves.
+  const bool waits = basis == Basis::guess && rate() > 0 && wire_size(miss.chunks) > rate() / 2;
+  if (!waits) chunks.insert(chunks.begin(), miss.chunks.begin(), miss.chunks.end());
   start(std::move(chunks), false, kForeseenRank, [this, guessed, hashes = std::move(hashes)](bool /*arrived*/) {
     guessed_bytes_ -= guessed;
     for (const Hash& hash : hashes) foreseen_.erase(hash);
