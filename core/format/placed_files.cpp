@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/files.hpp"
-#include "core/running_checksum.hpp"
+#include "core/running_hash.hpp"
 
 namespace sprout {
 namespace {
@@ -133,7 +133,7 @@ void save_placed(const std::string& path, const PlacedSummary& summary, size_t c
                  const std::function<PlacedEntry(size_t)>& entry_at) {
   replace_file_in_parts(path, [&](const AppendBytes& append) {
     BinaryWriter out;
-    RunningChecksum sum;
+    RunningHash sum;
     out.fixed(kVersion).fixed(summary);
     out.fixed(checksum(out.view()));
     for (size_t i = 0; i < count; ++i) {
@@ -144,7 +144,7 @@ void save_placed(const std::string& path, const PlacedSummary& summary, size_t c
       out.clear();
     }
     sum.add(out.view());
-    append(out.fixed(sum.value()).view());
+    append(out.fixed(sum.checksum()).view());
   });
 }
 

@@ -1,7 +1,7 @@
 #include "server_tools/repo/pack_writer.hpp"
 
 #include "core/format/release.hpp"
-#include "core/pack_namer.hpp"
+#include "core/running_hash.hpp"
 
 namespace sprout::ops {
 namespace {
@@ -30,18 +30,18 @@ class PackWriter::OpenPack {
 
   std::pair<PackId, std::unique_ptr<Upload>> close() {
     pass_on();
-    return {namer_.name(), std::move(upload_)};
+    return {hash_.pack_id(), std::move(upload_)};
   }
 
  private:
   void pass_on() {
-    namer_.add(part_);
+    hash_.add(part_);
     upload_->append(part_);
     part_.clear();
   }
 
   std::unique_ptr<Upload> upload_;
-  PackNamer namer_;
+  RunningHash hash_;
   Bytes part_;
   size_t size_ = 0;
 };

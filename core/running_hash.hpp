@@ -8,13 +8,14 @@ struct XXH3_state_s;
 
 namespace sprout {
 
-// Works out pack_id() a part at a time.
-class PackNamer {
+// Works out pack_id() or checksum() a part at a time.
+class RunningHash {
  public:
-  PackNamer();
+  RunningHash();
 
   void add(ByteView part);
-  PackId name() const;
+  PackId pack_id() const;
+  uint64_t checksum() const;
 
  private:
   std::shared_ptr<XXH3_state_s> state_;
