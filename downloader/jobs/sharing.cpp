@@ -121,11 +121,13 @@ void share_packs_of(Job& job, const OpenRelease& release, const Order& order) {
 void keep_sharing(Job& job) {
   KnownTorrents known;
   Clock::duration pause = kLookInterval;
+  bool offered = false;
   do {
     try {
       const bool open = job.install().peers().open();
       if (open) share_held_packs(job, known);
-      pause = open || load_peer_offer(job.install().paths()) ? kLookInterval : kUnofferedInterval;
+      offered = offered || open || offers_sharing(job.install().paths());
+      pause = offered ? kLookInterval : kUnofferedInterval;
     } catch (const std::exception& error) {
       if (!job.stop().stop_requested()) log_error("sharing: {}", error.what());
       pause = std::chrono::minutes(1);
