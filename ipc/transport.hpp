@@ -34,7 +34,8 @@ class Connection {
   virtual void interrupt() = 0;
 };
 
-// sproutd's end of one client's connection. Destroying it drops the client. For the listener's thread only.
+// sproutd's end of one client's connection. Destroying it drops the client. For the listener's thread only, and may
+// outlive the listener.
 class Peer {
  public:
   virtual ~Peer() = default;

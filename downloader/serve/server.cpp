@@ -33,7 +33,6 @@ Server::Client::Client(std::unique_ptr<ipc::Peer> connected)
 Server::Server(InstallPaths paths)
     : paths_(std::move(paths)), listener_(ipc::Listener::open(paths_.own())), inbox_(*listener_) {}
 
-// Clients are hung up on last: one that is leaving takes that to mean that the store is closed.
 Server::~Server() {
   for (auto& [id, client] : clients_) {
     client.open.clear();

@@ -53,9 +53,10 @@ class Server {
   Install& install();
 
   InstallPaths paths_;
+  // Hung up on last: a client that is leaving takes that to mean that nothing in the install will change any more.
+  std::map<uint64_t, Client> clients_;
   std::unique_ptr<ipc::Listener> listener_;
   Inbox inbox_;
-  std::map<uint64_t, Client> clients_;
   std::atomic<Clock::time_point> gauges_due_{};
   RunMark mark_{paths_};
   std::optional<Install> install_;

@@ -8,26 +8,33 @@ from pathlib import Path
 from programs import BIN, Program, until, write_tree
 
 
+def next_daemon_suffers(world, calls, harm):
+    """Has strace do this to these system calls of the one sproutd that may start in the environment returned.
+
+    Also returns the file that appears when that sproutd has ended.
+    """
+    world.end_daemons()
+    folder = world.root / "tracer"
+    shutil.rmtree(folder, ignore_errors=True)
+    tracer = f"strace -f -qq -o /dev/null -e trace={calls} -e inject={calls}:{harm}"
+    script = f'#!/bin/sh\nmkdir "{folder}/once" || exit\n{tracer} "{BIN}/sproutd" "$1"\n: >"{folder}/ended"\n'
+    write_tree(folder, {"start": Program(script.encode())})
+    return os.environ | {"SPROUT_DAEMON": str(folder / "start")}, folder / "ended"
+
+
 def run_and_kill(world, calls, count, *arguments):
     """Runs `sprout`, whose sproutd gets SIGKILL as a thread begins its `count`th of any one of these system calls.
 
     Nothing is left running. Returns whether the command was cut short.
     """
-    world.kill_daemons()
-    until(lambda: not world.daemons())
-    folder = world.root / "killer"
-    shutil.rmtree(folder, ignore_errors=True)
-    tracer = f"strace -f -qq -o /dev/null -e trace={calls} -e inject={calls}:signal=KILL:when={count}"
-    script = f'#!/bin/sh\nmkdir "{folder}/once" || exit\n{tracer} "{BIN}/sproutd" "$1"\n: >"{folder}/ended"\n'
-    write_tree(folder, {"start": Program(script.encode())})
-    environment = os.environ | {"SPROUT_DAEMON": str(folder / "start")}
+    environment, ended = next_daemon_suffers(world, calls, f"signal=KILL:when={count}")
     launcher = world.start("sprout", *arguments, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    until(lambda: launcher.poll() is not None or (folder / "ended").exists())
+    until(lambda: launcher.poll() is not None or ended.exists())
     launcher.kill()
     errors = launcher.communicate()[1]
     assert launcher.returncode <= 0, errors
     world.kill_daemons()
-    until((folder / "ended").exists)
+    until(ended.exists)
     return launcher.returncode != 0
 
 

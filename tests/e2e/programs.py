@@ -224,6 +224,18 @@ class World:
             except ProcessLookupError:
                 pass
 
+    def end_daemons(self):
+        """Also a spare one, which a client on a busy machine starts when the first is slow to answer."""
+        until(lambda: self.kill_daemons() or not self.daemons())
+
+    def remove_install(self):
+        self.end_daemons()
+        shutil.rmtree(self.game)
+
+    def copy_install(self, name):
+        self.end_daemons()
+        return shutil.copytree(self.game, self.root / name, symlinks=True, ignore=shutil.ignore_patterns("socket"))
+
     def close(self):
         for process in self.started:
             process.terminate()

@@ -4,6 +4,7 @@ import subprocess
 import time
 
 import pytest
+from mishaps import next_daemon_suffers
 from programs import LEAN, Link, Program, noise, prose, snapshot, until, write_tree
 
 pytestmark = pytest.mark.portable
@@ -178,6 +179,16 @@ def test_a_killed_install_resumes(world):
     world.install("--all")
     assert world.origin.take_bytes() < 2_100_000
     assert world.cat("big") == tree["big"]
+
+
+def test_once_a_command_returns_its_folder_can_be_copied_or_removed(world):
+    world.publish("1", {"a": "1"})
+    world.install("--all")
+    environment, ended = next_daemon_suffers(world, "unlink", "delay_enter=200ms")
+    world.sprout("update", world.game, env=environment)
+    names = sorted(world.game.rglob("*"))
+    until(ended.exists)
+    assert sorted(world.game.rglob("*")) == names
 
 
 def test_two_launchers_share_one_download(world):

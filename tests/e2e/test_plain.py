@@ -344,13 +344,12 @@ def test_a_switch_that_is_killed_at_any_step_finishes_offline_before_play(world,
     two = {"game.sh": game(2), "data": b"two", "big": BIG_CHANGED, "turns/x": b"x", "case": b"c", "link": Link("big")}
     builds = {"1 one": snapshot(world.publish("1", one, PLAYABLE))}
     world.install(*how)
-    world.kill_daemons()
-    shutil.copytree(world.game, world.root / "installed", symlinks=True, ignore=shutil.ignore_patterns("socket"))
+    world.copy_install("installed")
     builds["2 two"] = snapshot(world.publish("2", two, PLAYABLE))
     caught_switching = 0
     for calls in ["rename", "renameat2", "unlink", "ftruncate", "symlink"]:
         for count in range(1, 100):
-            shutil.rmtree(world.game)
+            world.remove_install()
             shutil.copytree(world.root / "installed", world.game, symlinks=True)
             if not run_and_kill(world, calls, count, "update", world.game):
                 break

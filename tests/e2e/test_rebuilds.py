@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import shutil
 import zipfile
 
 import pytest
@@ -66,7 +65,7 @@ def test_a_slow_line_takes_rebuilds(world, kind):
 def test_a_rebuild_that_yields_other_bytes_gives_way_to_the_plain_delta(world):
     # Its stream is stored, so other pixels still make a file of the right size.
     installed_then_published(world, "--all", tree=lambda version: {"art.png": picture(version, 0)})
-    shutil.copytree(world.game, world.root / "twin")
+    world.copy_install("twin")
     world.sprout("update", world.root / "twin", "--all")
     rebuild = max(world.origin.log, key=lambda exchange: exchange.sent)
     needed = world.origin.take_bytes()
@@ -185,7 +184,7 @@ def test_gc_keeps_the_rebuilds_of_a_release_that_was_repacked(world):
 
 def test_verify_finds_a_damaged_rebuild_and_its_remedy_works(world):
     installed_then_published(world, "--all")
-    shutil.copytree(world.game, world.root / "twin")
+    world.copy_install("twin")
     update(world, "--all", folder=world.root / "twin")
     rebuild = max(world.origin.log, key=lambda exchange: exchange.sent if exchange.is_pack else 0)
     pack = world.repo / rebuild.path.lstrip("/")

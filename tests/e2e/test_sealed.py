@@ -1,7 +1,6 @@
 """Releases that are downloaded ahead while encrypted."""
 
 import hashlib
-import shutil
 
 import pytest
 from operations import DAY, change, hand_over, iso, listed, served, set_server_clock, update
@@ -93,7 +92,7 @@ def test_a_fix_before_go_live_and_gc_leave_it_whole(world):
     world.origin.take_bytes()
     assert update(world, "--all") == "2"
     assert world.origin.take_bytes() < len(V1["same"]) + 60_000
-    shutil.rmtree(world.game)
+    world.remove_install()
     world.install("--plain")
     assert snapshot(world.game) == snapshot(world.root / "build-2")
 
