@@ -1,5 +1,6 @@
 """Web servers on loopback, which count what they send."""
 
+import collections
 import contextlib
 import json
 import shutil
@@ -36,9 +37,16 @@ class Server:
         return [json.loads(line)["bytes"] for line in self.log.read_text().splitlines()]
 
 
+_reserved: collections.deque[socket.socket] = collections.deque(maxlen=100)
+
+
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
+    """It stays bound but not listening, so the system gives it to no one else before its server starts or restarts."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    _reserved.append(holder)
+    return int(holder.getsockname()[1])
 
 
 @contextlib.contextmanager

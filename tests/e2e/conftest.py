@@ -6,14 +6,11 @@ programs under Wine, while the studio stays on Linux. `./run windows test` runs 
 
 import contextlib
 import os
-import sys
 from pathlib import Path
 
 import pytest
 from platforms import PLAYER, WINDOWS, wine_running
 from programs import World
-
-sys.path.append(str(Path(__file__).parents[1]))  # for the servers that the benchmarks use too
 
 
 def pytest_configure(config):

@@ -3,6 +3,7 @@
 import socket
 import subprocess
 
+from bench.servers import free_port
 from programs import until
 
 CONFIG = """
@@ -24,8 +25,7 @@ class Nginx:
     """It ends with the world."""
 
     def __init__(self, world, server=RECOMMENDED, root=None, http="", listen=""):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         folder = world.root / f"nginx-{self.port}"
         folder.mkdir()

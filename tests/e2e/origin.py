@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from bench.servers import free_port
 from loopback import LoopbackServer, QuietHandler
 
 
@@ -77,14 +78,13 @@ class Origin:
         self.connections = []
         self.tamper = lambda exchange: None
         self.rate = None  # bytes a second, for each connection
-        self.port = 0
+        self.port = free_port()
         self.server = None
         self.start()
         self.url = self.server.url
 
     def start(self):
         self.server = LoopbackServer(Handler, self, self.port)
-        self.port = self.server.server_port
 
     def stop(self):
         if self.server:

@@ -7,6 +7,7 @@ import socket
 import subprocess
 
 import pytest
+from bench.servers import free_port
 from programs import noise, until, write_tree
 
 pytestmark = pytest.mark.portable
@@ -44,8 +45,7 @@ def listens(port):
 def serve(world, name):
     """Publishes the game, and serves it with that certificate."""
     world.publish("1", GAME)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     (world.root / "nginx.conf").write_text(NGINX.format(port=port, name=name))
     nginx = shutil.which("nginx") or "/usr/sbin/nginx"
     world.started.append(subprocess.Popen([nginx, "-p", world.root, "-c", "nginx.conf", "-e", "errors.log"]))
