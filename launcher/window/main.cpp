@@ -35,11 +35,11 @@ void show_centred(MainWindow& window) {
 }
 
 int run_window(const Words& words) {
+  Fl::lock();  // before any thread may call Fl::awake
   os::on_interrupt([] {
     if (interrupted.exchange(true)) std::_Exit(130);
     Fl::awake();
   });
-  Fl::lock();
   Controller controller([] { Fl::awake(); });
   words[0] == "--installer" ? controller.open_installer(words[1]) : controller.open_install(words[0]);
   const Texts texts(os::user_language());

@@ -22,8 +22,8 @@ BIN = LINUX.bin
 # All of this budget is reserved for Sprout's programs, so only what is needed is in the boot set.
 LEAN = 'boot_budget = "6MB"\n'
 SANITISED = BIN.parent.name in ("asan", "tsan")
-# Only a sanitised program can load a sanitised library.
-needs_plain_build = pytest.mark.skipif(SANITISED, reason="the library is sanitised")
+# Only a sanitised program can load a sanitised library, and a sanitizer brings a thread and interposed calls of its own.
+needs_plain_build = pytest.mark.skipif(SANITISED, reason="a sanitizer is in the way")
 
 
 def noise(size, seed):

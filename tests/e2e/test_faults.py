@@ -12,12 +12,13 @@ from faults.mutants import MUTANTS, ROOT
 from faults.resume import Download, fetched_again
 from faults.rig import open_rig
 from faults.sweep import Extent
-from programs import BIN, noise, snapshot, until
+from programs import BIN, needs_plain_build, noise, snapshot, until
 from reader import install_without_fill, publish_reader, report, start_reader
 
 pytestmark = pytest.mark.only("linux")
 
 
+@needs_plain_build
 def test_a_sample_of_faults_breaks_no_promise_and_no_call_gets_past_the_seam():
     with open_rig() as rig:
         scenarios = rig.scenarios()
@@ -28,6 +29,7 @@ def test_a_sample_of_faults_breaks_no_promise_and_no_call_gets_past_the_seam():
         assert list(rig.each(escaped_calls, traced)) == [{}, {}]
 
 
+@needs_plain_build
 def test_a_resume_fetches_little_again_however_fast_the_line():
     with open_rig() as rig:
         for stops in rig.each(fetched_again, [Download(mode, 12_000_000, 1) for mode in DEPTH]):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from bench.netlab import netlab
 from obedient import NETWORK, Obedient
-from programs import LEAN, clock, noise, until
+from programs import LEAN, clock, needs_plain_build, noise, until
 from reader import publish_reader, report
 
 RULES = '[[rule]]\nmatch = "data"\npriority = "low"\n[[rule]]\nmatch = "menu"\npriority = "boot"\n'
@@ -48,6 +48,7 @@ def test_fill_stops_and_resumes_as_the_line_becomes_metered_and_free(world, plat
         until(lambda: world.status()["complete"])
 
 
+@needs_plain_build
 def test_with_everything_downloaded_sproutd_sleeps_through_play(world, platform):
     def sleeps_on(daemon):
         def times():

@@ -94,7 +94,8 @@ class FakeContent final : public vfs::Content {
     void require(size_t level, const vfs::Wait& wait) const override { view(level, kWholeFile, wait); }
 
     size_t read(size_t level, uint64_t offset, std::span<char> out, const vfs::Wait& wait) const override {
-      return view(level, {offset, offset + out.size()}, wait).bytes.copy(out.data(), out.size());
+      const vfs::View found = view(level, {offset, offset + out.size()}, wait);
+      return owner_.with([&](State&) { return found.bytes.copy(out.data(), out.size()); });
     }
 
     vfs::View view(size_t level, Range range, const vfs::Wait& wait) const override {
