@@ -6,6 +6,10 @@ namespace sprout::downloader {
 
 bool StagedSyncs::is_due() const { return unsynced_download_ >= kSyncStep || unsynced_size_ >= kStagedWriteStep; }
 
+void StagedSyncs::pass_on_failure() const {
+  if (failure_) throw Error(*failure_);
+}
+
 void StagedSyncs::wake() {
   if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   due_.notify_one();
@@ -15,6 +19,7 @@ void StagedSyncs::changed(size_t entry, uint64_t bytes_written) {
   durable_[entry] = false;
   if (bytes_written == 0) return;
   const std::lock_guard lock(mutex_);
+  pass_on_failure();
   unsynced_.insert(entry);
   unsynced_size_ += bytes_written;
   if (unsynced_size_ >= kStagedWriteStep) wake();
@@ -22,16 +27,17 @@ void StagedSyncs::changed(size_t entry, uint64_t bytes_written) {
 
 void StagedSyncs::written(std::span<const size_t> entries, uint64_t downloaded) {
   std::unique_lock lock(mutex_);
+  pass_on_failure();
   unsynced_.insert(entries.begin(), entries.end());
   if ((unsynced_download_ += downloaded) < kSyncStep) return;
   wake();
   synced_.wait(lock, [&] { return failure_ || unsynced_download_ < kMostUnsynced; });
-  if (failure_) throw Error(*failure_);
+  pass_on_failure();
 }
 
 void StagedSyncs::end() {
   thread_ = {};
-  if (failure_) throw Error(*failure_);
+  pass_on_failure();
 }
 
 void StagedSyncs::run(const std::stop_token& stop) {

@@ -27,6 +27,7 @@ class StagedSyncs {
 
  private:
   bool is_due() const;
+  void pass_on_failure() const;
   void wake();
   void run(const std::stop_token& stop);
   void sync(const std::set<size_t>& entries);
