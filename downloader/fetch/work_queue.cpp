@@ -1,8 +1,10 @@
 #include "downloader/fetch/work_queue.hpp"
 
 #include <optional>
+#include <system_error>
 #include <utility>
 
+#include "core/error.hpp"
 #include "downloader/fetch/gently.hpp"
 #include "downloader/fetch/work_threads.hpp"
 
@@ -13,7 +15,18 @@ constexpr size_t kMaxBytes = 450'000;  // waiting or in work; a crash loses them
 
 }  // namespace
 
-void WorkQueue::start_threads(Queue& queue, Turn turn) {
+// Any work can fall back on these, so add() never fails for lack of a thread.
+WorkQueue::WorkQueue() {
+  if (!start_threads(normal_, Turn::last)) fail(Fault::io, "cannot start a thread; too many programs are running");
+}
+
+WorkQueue::Queue& WorkQueue::queue_for(Turn turn) {
+  if (turn == Turn::spare) return spare_;
+  return turn == Turn::bulk ? bulk_ : normal_;
+}
+
+// Returns whether it has any, as the system may allow no more threads.
+bool WorkQueue::start_threads(Queue& queue, Turn turn) try {
   for (; queue.threads < threads_for(turn); ++queue.threads) {
     threads_.emplace_back([this, &queue](const std::stop_token& stop) {
       std::optional<GentleThread> gentle;
@@ -21,18 +34,23 @@ void WorkQueue::start_threads(Queue& queue, Turn turn) {
       run(queue, stop);
     });
   }
+  return true;
+} catch (const std::system_error&) {
+  return queue.threads > 0;
 }
 
 void WorkQueue::add(std::function<void()> work, size_t bytes, Turn turn) {
   std::unique_lock lock(mutex_);
   // Waiting for starved threads would hold up the caller, which also receives for blocked reads.
   if (turn == Turn::spare && spare_bytes_ >= kMaxBytes) turn = Turn::last;
+  // Nor may the caller do work that could wait for them.
+  if (turn == Turn::bulk && spare_bytes_ > 0) turn = Turn::last;
+  if (!start_threads(queue_for(turn), turn)) turn = Turn::last;
   if (turn == Turn::bulk && bytes_ >= kMaxBytes) {
     lock.unlock();
     return work();
   }
-  Queue& queue = turn == Turn::spare ? spare_ : turn == Turn::bulk ? bulk_ : normal_;
-  start_threads(queue, turn);
+  Queue& queue = queue_for(turn);
   if (turn != Turn::next) done_.wait(lock, [&] { return *queue.bytes < kMaxBytes; });
   queue.work.emplace(turn == Turn::next ? queue.work.begin() : queue.work.end(), std::move(work), bytes);
   *queue.bytes += bytes;

@@ -16,6 +16,8 @@ class WorkQueue {
   // caller does what the threads have no room for, as waking one more costs about as much as the work.
   enum class Turn { next, last, spare, bulk };
 
+  WorkQueue();
+
   // Blocks while too many bytes are waiting, which slows the download to what the disk takes.
   void add(std::function<void()> work, size_t bytes, Turn turn);
 
@@ -27,7 +29,8 @@ class WorkQueue {
     size_t* bytes;  // waiting or in work
   };
 
-  void start_threads(Queue& queue, Turn turn);
+  Queue& queue_for(Turn turn);
+  bool start_threads(Queue& queue, Turn turn);
   void run(Queue& queue, const std::stop_token& stop);
 
   std::mutex mutex_;

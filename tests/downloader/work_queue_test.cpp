@@ -43,6 +43,12 @@ TEST_F(WorkQueueTest, BulkWorkSharesItsRoomWithOtherWork) {
   EXPECT_EQ(runner_of(Turn::bulk), std::this_thread::get_id());
 }
 
+TEST_F(WorkQueueTest, NoWorkCountsAsBulkWhileSpareWorkMayBeStarved) {
+  for (int i = 0; i < 8; ++i) add_stuck(1, Turn::bulk);
+  add_stuck(1, Turn::spare);
+  EXPECT_NE(runner_of(Turn::bulk), std::this_thread::get_id());
+}
+
 TEST_F(WorkQueueTest, AwaitedWorkPassesBulkWorkThatIsStuck) {
   for (int i = 0; i < 8; ++i) add_stuck(1, Turn::bulk);
   EXPECT_NE(runner_of(Turn::last), std::this_thread::get_id());
