@@ -64,6 +64,7 @@ void fill_as_chosen(Job& job, const std::shared_ptr<OpenRelease>& playing, FillP
     const std::stop_callback pass_on(job.stop(), [&] { round.request_stop(); });
     Throttle& throttle = job.install().throttle();
     throttle.refresh();
+    policy = throttle.state().fill;  // stands if the settings cannot be read
     policy = load_settings(job.install().paths()).fill_now();
     const std::jthread watcher([&](const std::stop_token& over) {
       if (watch_policy(throttle, policy, Clock::time_point::max(), over)) round.request_stop();
