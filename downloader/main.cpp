@@ -9,10 +9,10 @@ namespace sprout::downloader {
 namespace {
 
 void serve(const InstallPaths& paths) {
-  const os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
+  os::File lock(paths.daemon_lock(), os::Open::edit_or_create);
   if (!take_daemon_lock(lock)) return;  // the one that has it serves the client that started this one
   start_log(paths.logs(), "sproutd");
-  Server(paths).run();
+  Server(paths, std::move(lock)).run();
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ struct Client::Link {
   Mailbox mailbox{shared.requests, shared.replies, [this] { connection->wake_peer(); }};
 };
 
-Client::Client(std::string folder, std::function<void()> start_daemon)
+Client::Client(std::string folder, std::function<os::IsRunning()> start_daemon)
     : folder_(std::move(folder)), start_daemon_(std::move(start_daemon)) {}
 
 Client::~Client() {
@@ -85,13 +85,14 @@ void Client::connect(Lock& lock, Deadline deadline, const std::stop_token& cance
   const Clock::time_point give_up = Clock::now() + kStartLimit;
   Clock::time_point next_start{};
   std::unique_ptr<Connection> connection;
-  // There is nothing to wait on until sproutd listens. Starting it twice is harmless, as one of the two gives way.
+  os::IsRunning is_starting = [] { return false; };
+  // There is nothing to wait on until sproutd listens. A slow one gets no second, which could outlast this client.
   for (auto pause = 500us;; pause = std::min<std::chrono::microseconds>(pause * 5 / 4, 50ms)) {
     connection = Connection::dial(folder_, std::min(deadline.value_or(give_up), give_up));
     if (connection) break;
     if (passed(give_up)) fail(Fault::io, "sproutd did not start; its log is in {}/logs", folder_);
-    if (passed(next_start)) {
-      start_daemon_();
+    if (passed(next_start) && !is_starting()) {
+      is_starting = start_daemon_();
       next_start = Clock::now() + 500ms;
     }
     if (passed(deadline) || cancel.stop_requested()) break;

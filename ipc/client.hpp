@@ -7,6 +7,7 @@
 #include <stop_token>
 #include <thread>
 
+#include "core/os/process.hpp"
 #include "ipc/mailbox.hpp"
 #include "ipc/messages.hpp"
 
@@ -20,7 +21,7 @@ class Client {
   using Handler = std::function<void(const Reply&)>;
 
   // `folder` is the install's own folder; `start_daemon` starts sproutd and need not wait for it.
-  Client(std::string folder, std::function<void()> start_daemon);
+  Client(std::string folder, std::function<os::IsRunning()> start_daemon);
   // Cancels what is open. If this was sproutd's last client, the store is durable and closed on return.
   ~Client();
 
@@ -59,7 +60,7 @@ class Client {
   void serve_posts(const std::stop_token& stop);
 
   std::string folder_;
-  std::function<void()> start_daemon_;
+  std::function<os::IsRunning()> start_daemon_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::shared_ptr<Link> link_;

@@ -24,7 +24,7 @@ std::unique_ptr<Client> client_for(const InstallPaths& paths) {
     is_daemon_running(paths);  // throws what would end sproutd before it could say why, such as a read-only disk
     const std::string daemon = os::absolute(find_daemon(paths));
     // From its own folder, so that it keeps neither a mount nor the install busy.
-    os::start_detached({.arguments = {daemon, paths.root()}, .folder = std::string(parent_of(daemon))});
+    return os::start_detached({.arguments = {daemon, paths.root()}, .folder = std::string(parent_of(daemon))});
   });
 }
 

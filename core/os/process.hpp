@@ -67,7 +67,8 @@ class Process {
   bool ended_ = false;
 };
 
+using IsRunning = std::function<bool()>;
 // Starts a program that outlives this one and inherits no handle, stream or terminal from it.
-void start_detached(const Command& command);
+IsRunning start_detached(const Command& command);
 
 }  // namespace sprout::os

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 
 #include "core/detached.hpp"
 #include "core/os/errno_posix.hpp"
@@ -38,7 +39,7 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
 }
 
 // Runs between fork and exec, so it makes only system calls.
-void prepare_child(Lifetime lifetime) {
+void prepare_child(Lifetime lifetime, int report) {
   sigset_t none;
   sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -48,7 +49,7 @@ void prepare_child(Lifetime lifetime) {
     return;
   }
   ::setsid();
-  if (::fork() > 0) ::_exit(0);
+  if (const int negated = -::fork(); negated < 0) ::_exit(::write(report, &negated, sizeof negated) < 0 ? 126 : 0);
   const int null = ::open("/dev/null", O_RDWR);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::dup2(null, stream);
   ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
@@ -70,11 +71,11 @@ pid_t spawn(const Command& command, Lifetime lifetime, int output = -1, int erro
   const std::vector<char*> argv = pointers(arguments);
   const std::vector<char*> envp = pointers(variables);
   const int input = pipe_input(command);
-  std::array<int, 2> report{};  // carries the errno of a failed exec
+  std::array<int, 2> report{};  // carries the errno of a failed exec, and a detached process's id, negated
   if (::pipe2(report.data(), O_CLOEXEC) != 0) fail_errno("start", arguments.at(0));
   const pid_t child = ::fork();
   if (child == 0) {
-    prepare_child(lifetime);
+    prepare_child(lifetime, report[1]);
     if (input >= 0) ::dup2(input, STDIN_FILENO);
     if (output >= 0) ::dup2(output, STDOUT_FILENO);
     if (errors >= 0) ::dup2(errors, STDERR_FILENO);
@@ -85,12 +86,15 @@ pid_t spawn(const Command& command, Lifetime lifetime, int output = -1, int erro
   int code = child < 0 ? errno : 0;
   if (input >= 0) ::close(input);
   ::close(report[1]);
-  retry_interrupted([&] { return ::read(report[0], &code, sizeof code); });
+  pid_t started = child;
+  for (int word = 0; retry_interrupted([&] { return ::read(report[0], &word, sizeof word); }) > 0;) {
+    (word < 0 ? started : code) = std::abs(word);
+  }
   ::close(report[0]);
   if (child > 0 && (code != 0 || lifetime == Lifetime::detached)) ::waitpid(child, nullptr, 0);
   errno = code;
   if (code != 0) fail_errno("start", arguments.at(0));
-  return child;
+  return started;
 }
 
 }  // namespace
@@ -176,6 +180,12 @@ Ending Process::wait() {
 void Process::terminate() const { ::syscall(SYS_pidfd_send_signal, handle_, SIGTERM, nullptr, 0); }
 void Process::kill() const { ::syscall(SYS_pidfd_send_signal, handle_, SIGKILL, nullptr, 0); }
 
-void start_detached(const Command& command) { spawn(command, Lifetime::detached); }
+IsRunning start_detached(const Command& command) {
+  const auto handle = static_cast<int>(::syscall(SYS_pidfd_open, spawn(command, Lifetime::detached), 0));
+  return [handle, closer = std::shared_ptr<void>(nullptr, [handle](void*) { ::close(handle); })] {
+    pollfd ended{handle, POLLIN, 0};
+    return handle >= 0 && ::poll(&ended, 1, 0) == 0;
+  };
+}
 
 }  // namespace sprout::os

@@ -247,12 +247,14 @@ void Process::terminate() const {
 
 void Process::kill() const { ::TerminateProcess(to_handle(handle_), kTerminated); }
 
-void start_detached(const Command& command) {
+IsRunning start_detached(const Command& command) {
   constexpr DWORD kDetached = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
   Startup startup;
   // The job that this process is in may not let it leave.
-  if (spawn(command, startup, kDetached | CREATE_BREAKAWAY_FROM_JOB).process) return;
-  if (!spawn(command, startup, kDetached).process) fail_system("start", command.arguments[0]);
+  std::shared_ptr<void> process = spawn(command, startup, kDetached | CREATE_BREAKAWAY_FROM_JOB).process;
+  if (!process) process = spawn(command, startup, kDetached).process;
+  if (!process) fail_system("start", command.arguments[0]);
+  return [process] { return ::WaitForSingleObject(process.get(), 0) == WAIT_TIMEOUT; };
 }
 
 }  // namespace sprout::os

@@ -30,8 +30,11 @@ Server::Client::Client(std::unique_ptr<ipc::Peer> connected)
       shared(ipc::Shared::at(peer->memory())),
       mailbox(shared.replies, shared.requests, [this] { peer->wake(); }) {}
 
-Server::Server(InstallPaths paths)
-    : paths_(std::move(paths)), listener_(ipc::Listener::open(paths_.own())), inbox_(*listener_) {}
+Server::Server(InstallPaths paths, os::File lock)
+    : paths_(std::move(paths)),
+      lock_(std::move(lock)),
+      listener_(ipc::Listener::open(paths_.own())),
+      inbox_(*listener_) {}
 
 Server::~Server() {
   for (auto& [id, client] : clients_) {

@@ -14,8 +14,8 @@ namespace sprout::downloader {
 // untrusted: at worst it is dropped.
 class Server {
  public:
-  // The caller holds the install's lock.
-  explicit Server(InstallPaths paths);
+  // `lock` is the install's, and is held.
+  Server(InstallPaths paths, os::File lock);
   ~Server();
 
   // Returns when the last client has left, or one has said to stop.
@@ -53,8 +53,9 @@ class Server {
   Install& install();
 
   InstallPaths paths_;
-  // Hung up on last: a client that is leaving takes that to mean that nothing in the install will change any more.
+  // Hung up on last: a client that is leaving takes that to mean that the install is free, and will not change.
   std::map<uint64_t, Client> clients_;
+  os::File lock_;
   std::unique_ptr<ipc::Listener> listener_;
   Inbox inbox_;
   std::atomic<Clock::time_point> gauges_due_{};

@@ -216,6 +216,17 @@ TEST_F(Os, ADetachedProgramOutlivesItsParent) {
   EXPECT_TRUE(appears(temp / "out"));
 }
 
+TEST_F(Os, ADetachedProgramIsWatchedUntilItEnds) {
+  std::optional<File> lock(std::in_place, temp / "lock", Open::edit_or_create);
+  lock->lock(Lock::exclusive);
+  const IsRunning is_running = start_detached(child({"await", temp / "lock"}));
+  EXPECT_TRUE(is_running());
+  lock.reset();
+  for (int i = 0; i < 2000 && is_running(); ++i) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  EXPECT_FALSE(is_running());
+  EXPECT_THAT([&] { start_detached({.arguments = {temp / "absent"}}); }, fails(Fault::not_found, "absent"));
+}
+
 // Hangs if a wake-up is lost as a stop callback ends.
 TEST(Threads, StopWhileWaiting) {
   std::mutex mutex;

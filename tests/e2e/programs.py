@@ -225,7 +225,6 @@ class World:
                 pass
 
     def end_daemons(self):
-        """Also a spare one, which a client on a busy machine starts when the first is slow to answer."""
         until(lambda: self.kill_daemons() or not self.daemons())
 
     def remove_install(self):

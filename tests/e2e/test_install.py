@@ -1,11 +1,12 @@
 """Publish, install, read: the main job, and what a bad server or disk does to it."""
 
+import fcntl
 import subprocess
 import time
 
 import pytest
 from mishaps import next_daemon_suffers
-from programs import LEAN, Link, Program, noise, prose, snapshot, until, write_tree
+from programs import BIN, LEAN, Link, Program, noise, prose, snapshot, until, write_tree
 
 pytestmark = pytest.mark.portable
 
@@ -186,9 +187,19 @@ def test_once_a_command_returns_its_folder_can_be_copied_or_removed(world):
     world.install("--all")
     environment, ended = next_daemon_suffers(world, "unlink", "delay_enter=200ms")
     world.sprout("update", world.game, env=environment)
+    with (world.game / ".sprout/sproutd.lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     names = sorted(world.game.rglob("*"))
     until(ended.exists)
     assert sorted(world.game.rglob("*")) == names
+
+
+def test_a_downloader_that_is_slow_to_start_gets_no_second_one(world):
+    world.publish("1", {"a": "1"})
+    script = f'#!/bin/sh\necho started >>"{world.root}/starts"\nsleep 1.2\nexec "{BIN}/sproutd" "$1"\n'
+    write_tree(world.root, {"slow": Program(script.encode())})
+    world.install(env={"SPROUT_DAEMON": str(world.root / "slow")})
+    assert (world.root / "starts").read_text() == "started\n"
 
 
 def test_two_launchers_share_one_download(world):

@@ -70,7 +70,7 @@ TEST_F(Transport, ADroppedClientIsTold) {
 }
 
 TEST_F(Transport, ACallWhoseHandlerThrowsIsCancelled) {
-  Client client(temp.path(), [] {});
+  Client client(temp.path(), [] { return [] { return true; }; });
   auto call = std::async(std::launch::async, [&] {
     client.call({.kind = Request::Kind::job}, soon(), {}, [](const Reply&) { fail(Fault::io, "no use"); });
   });

@@ -30,6 +30,7 @@ int main(int argc, char** argv) {
   const std::string& action = arguments.at(0);
   if (action == "report") report(arguments);
   if (action == "hold") hold(arguments.at(1));
+  if (action == "await") os::File(arguments.at(1), os::Open::edit).lock(os::Lock::exclusive);
   if (action == "parent") os::Process({.arguments = {os::own_path(), "hold", arguments.at(1)}}).wait();
   if (action == "detach") os::start_detached({.arguments = {os::own_path(), "report", arguments.at(1)}});
   if (action == "exit") return static_cast<int>(std::stoul(arguments.at(1), nullptr, 0));
