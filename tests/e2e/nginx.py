@@ -35,6 +35,12 @@ class Nginx:
         world.started.append(subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "errors.log"]))
         until(self.listens)
 
+    def catch_up(self):
+        """It logs a reply after sending it, but being one process, before it takes the next connection."""
+        with socket.create_connection(("127.0.0.1", self.port)) as probe:
+            probe.shutdown(socket.SHUT_WR)
+            probe.recv(1)
+
     def listens(self):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0

@@ -25,11 +25,12 @@ class Server:
             self.options = ["--ca", certificate(world.root, "host", "IP:127.0.0.1")]
             directives += f'ssl_certificate "{world.root}/host.pem"; ssl_certificate_key "{world.root}/host.key";'
         directives += "access_log brief.log brief; limit_req zone=paced burst=1000;"
-        nginx = Nginx(world, directives, http=LOG + PACE, listen="ssl http2" if http2 else "")
+        self.nginx = nginx = Nginx(world, directives, http=LOG + PACE, listen="ssl http2" if http2 else "")
         self.log = nginx.log.with_name("brief.log")
         world.origin.url = nginx.url.replace("http", "https") if http2 else nginx.url
 
     def requests(self):
+        self.nginx.catch_up()
         return [Request(*line.split()) for line in self.log.read_text().splitlines() if "/packs/" in line]
 
 

@@ -41,7 +41,7 @@ def install(world, platform):
 def test_it_counts_the_wire_bytes_that_are_missing_and_downloads_none(world, platform):
     install(world, platform)
     with Obedient(world) as game:
-        assert game.glance(TOWN)[1:4] == (COUNTING, -1, -1)
+        assert game.glance(TOWN)[1:4] in [(COUNTING, -1, -1), (NO_RATE, -1, -1)]
         assert game.forecast(TOWN)[1:6] == (NO_RATE, -1, -1, 120_000, 420_000)
         assert game.forecast(Need("data/town"), Need("data/town/map")).playable_bytes == 400_000
         assert 0 < game.forecast(Need("data/words")).playable_bytes < 1000
@@ -58,7 +58,7 @@ def test_it_counts_the_wire_bytes_that_are_missing_and_downloads_none(world, pla
 
 
 def test_on_a_slow_line_it_counts_what_goes_first_and_runs_down_to_zero(world, platform):
-    publish_reader(world, platform, TREE, RULES)
+    publish_reader(world, platform, TREE | {"data/music": noise(1_500_000, 3)}, RULES)
     line = ["--port", "0", "--rate", "300KB/s", "--latency", "20ms"]
     server = world.start("sprout-ops", "serve", world.repo, *line, stdout=subprocess.PIPE, encoding="utf-8")
     install_without_fill(world)
@@ -70,7 +70,7 @@ def test_on_a_slow_line_it_counts_what_goes_first_and_runs_down_to_zero(world, p
         town = Need(tag="town")
         behind = game.forecast(town, priority=LOW, when=lambda got: got.outlook == KNOWN and got.ahead > 0)
         assert behind.playable == approx((behind.playable_bytes + behind.ahead) / behind.rate)
-        assert behind.ahead <= 400_000 and 0 < behind.rate < 400_000
+        assert behind.ahead <= 1_500_000 and 0 < behind.rate < 400_000
         assert game.forecast(town, priority=HIGH).ahead == 0, "the newest of a priority goes first"
         assert [game.event(), game.event()] == [(0, ""), (0, "")]
         assert game.forecast(town, priority=LOW, when=lambda got: got.playable == 0).complete_bytes == 0

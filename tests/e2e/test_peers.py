@@ -172,7 +172,7 @@ def test_a_tracker_leads_to_a_seeder_beyond_the_lan(world, party, scheme):
     party.enter(swarm.tracker(party.lab.origin, hashes, world.root / "tracker"))
     party.seed(party.lab.origin)
     party.sprout(0, "install", "--sharing", "internet")
-    party.lab.shape(2_000_000)
+    party.lab.shape(800_000)
     party.stay(0)
     until(lambda: json.loads(party.sprout(0, "status", "--json"))["complete"])
     assert party.peers(0)["from_internet"] > 500_000
@@ -234,7 +234,7 @@ def test_peers_beyond_the_lan_are_held_to_the_download_cap(world, party):
 def test_a_liar_is_dropped_and_dead_and_stalling_peers_hold_nothing_up(world, party):
     build = world.publish("1", TREE, PEERS)
     seeds = [party.enter(swarm.false_peer(party.hosts[n], manner)) for n, manner in ((1, "lie"), (2, "stall"))]
-    party.lab.shape(4_000_000)
+    party.lab.shape(800_000)
     party.sprout(0, "install", "--all", "--sharing", "lan", "--seeds", ",".join([*seeds, "192.168.77.250:6881"]))
     assert party.has(0, build)
     assert "; 1 dropped" in party.log(0)

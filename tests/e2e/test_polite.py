@@ -1,5 +1,6 @@
 """Metered lines, the LAN's exemption from caps, and giving way to a game."""
 
+import contextlib
 import json
 import os
 import time
@@ -17,6 +18,15 @@ TREE = {"menu": noise(5000, 1), "data/map": noise(200_000, 2), "data/music": noi
 
 def config(world, *words, **options):
     return world.sprout("config", world.game, *words, **options)
+
+
+def of_each_thread(process, read):
+    """Leaves out those that end meanwhile."""
+    values = []
+    for task in Path(f"/proc/{process}/task").iterdir():
+        with contextlib.suppress(OSError):
+            values.append(read(task))
+    return values
 
 
 @pytest.mark.portable
@@ -52,7 +62,7 @@ def test_fill_stops_and_resumes_as_the_line_becomes_metered_and_free(world, plat
 def test_with_everything_downloaded_sproutd_sleeps_through_play(world, platform):
     def sleeps_on(daemon):
         def times():
-            return [task.read_text() for task in Path(f"/proc/{daemon}/task").glob("*/schedstat")]
+            return of_each_thread(daemon, lambda task: (task / "schedstat").read_text())
 
         before = times()
         time.sleep(2.2)
@@ -61,7 +71,7 @@ def test_with_everything_downloaded_sproutd_sleeps_through_play(world, platform)
     publish_reader(world, platform, TREE, RULES)
     world.install("--all")
     with Obedient(world):
-        [daemon] = until(world.daemons)
+        [daemon] = until(lambda: len(found := world.daemons()) == 1 and found)
         assert any(sleeps_on(daemon) for _ in range(5))
 
 
@@ -149,8 +159,10 @@ def test_a_terminal_asks_once_about_sharing_where_it_is_offered(world, monkeypat
 
 
 def niceness(world):
-    tasks = (task for daemon in world.daemons() for task in Path(f"/proc/{daemon}/task").iterdir())
-    return {os.getpriority(os.PRIO_PROCESS, int(task.name)) for task in tasks}
+    def of(task):
+        return os.getpriority(os.PRIO_PROCESS, int(task.name))
+
+    return {value for daemon in world.daemons() for value in of_each_thread(daemon, of)}
 
 
 @pytest.mark.only("linux")

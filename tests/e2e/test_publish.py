@@ -24,8 +24,8 @@ def test_a_release_is_announced_promoted_and_rolled_back(world):
     world.publish("1", {"a": "one"})
     world.publish("2", {"a": "two"}, "", "--no-channel")
     assert live(world)["sequence"] == 1
-    world.promote("2", "--at", "2030-05-01T20:00+02:00")
-    assert (live(world)["release"]["version"], live(world)["upcoming"]["live_at"]) == ("1", 1903888800)
+    world.promote("2", "--at", "2100-01-01T02:00+02:00")
+    assert (live(world)["release"]["version"], live(world)["upcoming"]["live_at"]) == ("1", 4102444800)
     world.promote("2")
     assert (live(world)["release"]["version"], live(world)["upcoming"]) == ("2", None)
     world.promote("1", "--required")
@@ -35,7 +35,7 @@ def test_a_release_is_announced_promoted_and_rolled_back(world):
 def test_an_announcement_cannot_be_required(world):
     world.publish("1", {"a": "one"})
     world.publish("2", {"a": "two"}, "", "--no-channel")
-    for announce in (["--announce"], ["--at", "2030-05-01T18:00Z"]):
+    for announce in (["--announce"], ["--at", "2100-01-01T00:00Z"]):
         result = world.ops("promote", "2", "--repo", world.repo, "--key", world.key, "--required", *announce, ok=False)
         assert "--required" in result.stderr
     assert (live(world)["sequence"], live(world)["required_sequence"]) == (1, 0)

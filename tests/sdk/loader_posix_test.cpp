@@ -29,6 +29,7 @@ TEST_F(Loader, DownloadsByTypeThenPrecedenceThenNewestFirst) {
     files_[name] = test::noise(40'000, static_cast<uint64_t>(name[0]));
     files_[fmt::format("{}-gap", name)] = test::noise(9000, static_cast<uint64_t>(name[0]) + 1);
   }
+  files_["a"] = test::noise(200'000, 1);  // holds the line while the others are asked for
   install("100KB/s");
   Loading loading(*game_);
   sprout_loader_set_type(loading.loader, 1, SPROUT_HIGH, nullptr);
