@@ -15,6 +15,7 @@ from bench.servers import nginx
 from bench.updating import Studio
 
 Make = Callable[[int, Bench], Path]
+COPY = "cp -r"  # has no target, and shows how much of the growth is the system's
 SERIES: dict[str, tuple[Make, int]] = {"files": (inputs.small_files, 100_000), "bytes": (inputs.one_file, 2 * 10**9)}
 
 
@@ -57,7 +58,9 @@ def measure(bench: Bench, make: Make, amount: int, cold: bool = False) -> dict[s
     time_job("publish", studio.command(build, "1"))
     inputs.edit(build)
     time_job("next publish", studio.command(build, "2"))
-    remove(build)
+    if make is inputs.small_files:
+        time_job(COPY, ["cp", "-r", build, game])
+    remove(build, game)
     with nginx(studio.repo, bench.folder()) as server:
         install: list[Word] = [BIN / "sprout", "install", server.url, game, "--trust", studio.repo.parent / "key.pub"]
         for name, kind in (("store", "--all"), ("plain", "--plain")):
@@ -79,7 +82,7 @@ def run(bench: Bench) -> None:
         cold = measure(bench, make, amounts[0], cold=True) if unit == "bytes" else {}
         for job, (seconds, memory) in large.items():
             bench.note(f"{job}: {amounts[0]:,} and {amounts[1]:,} {unit}", f"{small[job][0]:.1f} s, {seconds:.1f} s")
-            bench.figure(f"{job}: growth", seconds / small[job][0], "times", at_most=12)
+            bench.figure(f"{job}: growth", seconds / small[job][0], "times", None if job == COPY else 12)
             if cold:
                 bench.figure(f"{job}: growth over the smaller one, read from disk", seconds / cold[job][0], "times")
-            bench.figure(f"{job}: peak private memory", memory / 1e6, "MB", None if "publish" in job else 150)
+            bench.figure(f"{job}: peak private memory", memory / 1e6, "MB", None if "publish" in job or job == COPY else 150)
