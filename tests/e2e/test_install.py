@@ -182,6 +182,7 @@ def test_a_killed_install_resumes(world):
     assert world.cat("big") == tree["big"]
 
 
+@pytest.mark.only("linux")
 def test_once_a_command_returns_its_folder_can_be_copied_or_removed(world):
     world.publish("1", {"a": "1"})
     world.install("--all")
@@ -194,6 +195,7 @@ def test_once_a_command_returns_its_folder_can_be_copied_or_removed(world):
     assert sorted(world.game.rglob("*")) == names
 
 
+@pytest.mark.only("linux")
 def test_a_downloader_that_is_slow_to_start_gets_no_second_one(world):
     world.publish("1", {"a": "1"})
     script = f'#!/bin/sh\necho started >>"{world.root}/starts"\nsleep 1.2\nexec "{BIN}/sproutd" "$1"\n'
