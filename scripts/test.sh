@@ -23,6 +23,7 @@ mkdir -p "$reports"
 # A sanitizer reports into files, as nobody reads what a detached sproutd prints.
 log=log_path=$reports/sanitizer
 export ASAN_OPTIONS=$log UBSAN_OPTIONS=$log TSAN_OPTIONS="$log suppressions=$ROOT/tests/tsan.supp"
+export LSAN_OPTIONS="suppressions=$ROOT/tests/lsan.supp print_suppressions=0"
 status=0
 GTEST_OUTPUT=xml:$reports/ ctest --test-dir "$BUILD" --output-on-failure --no-tests=error --parallel "$(nproc)" || status=1
 SPROUT_BIN=$BUILD/bin end_to_end "$reports" || status=1

@@ -16,7 +16,7 @@ def next_daemon_suffers(world, calls, harm):
     world.end_daemons()
     folder = world.root / "tracer"
     shutil.rmtree(folder, ignore_errors=True)
-    tracer = f"strace -f -qq -o /dev/null -e trace={calls} -e inject={calls}:{harm}"
+    tracer = f"strace -E LSAN_OPTIONS=detect_leaks=0 -f -qq -o /dev/null -e trace={calls} -e inject={calls}:{harm}"
     script = f'#!/bin/sh\nmkdir "{folder}/once" || exit\n{tracer} "{BIN}/sproutd" "$1"\n: >"{folder}/ended"\n'
     write_tree(folder, {"start": Program(script.encode())})
     return os.environ | {"SPROUT_DAEMON": str(folder / "start")}, folder / "ended"

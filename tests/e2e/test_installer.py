@@ -144,10 +144,8 @@ def test_an_old_installer_takes_the_newest_release_once_its_own_is_gone(world):
 def test_an_installer_whose_channel_has_expired_still_installs(world):
     publish(world)
     installer = make(world)
-    (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
-    later = {"LD_PRELOAD": str(library), "FAKETIME": "+2y", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
     world.origin.stop()
-    assert "Installed Game 1" in install(world, installer, env=later)
+    assert "Installed Game 1" in install(world, installer, env=clock("+2y"))
 
 
 def test_an_installer_does_not_carry_a_timed_rollout_to_everyone(world):

@@ -10,7 +10,7 @@ import time
 import installers
 import pytest
 from mishaps import use_small_disk
-from programs import BIN, LEAN, Program, noise, until
+from programs import BIN, LEAN, SANITISED, Program, noise, until
 from window import LOCALES, SOURCE, Window, texts, virtual_screen
 
 pytestmark = pytest.mark.only("linux")
@@ -82,7 +82,7 @@ def test_a_player_installs_plays_updates_goes_offline_and_runs_out_of_disk(world
     config = LAUNCH + '[[rule]]\nmatch = "intro.bin"\npriority = "boot"\n'
     publish(world, "1", config, **boot)
     installer = installers.make(world, "--stub", "--budget", "90MB", *branding(world, pictures=scale > 1))
-    disk = use_small_disk(world, "200m")
+    disk = use_small_disk(world, "900m" if SANITISED else "200m")
     filler = fill_disk(disk)
     window = Window(world, display, [*program(world)[:-1], installer], language, scale)
     window.shows("state.not_installed", shot="install")
