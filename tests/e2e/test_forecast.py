@@ -41,7 +41,7 @@ def install(world, platform):
 def test_it_counts_the_wire_bytes_that_are_missing_and_downloads_none(world, platform):
     install(world, platform)
     with Obedient(world) as game:
-        assert game.glance(TOWN)[1:4] in [(COUNTING, -1, -1), (NO_RATE, -1, -1)]
+        assert game.glance(TOWN)[1:4] == (COUNTING, -1, -1)
         assert game.forecast(TOWN)[1:6] == (NO_RATE, -1, -1, 120_000, 420_000)
         assert game.forecast(Need("data/town"), Need("data/town/map")).playable_bytes == 400_000
         assert 0 < game.forecast(Need("data/words")).playable_bytes < 1000

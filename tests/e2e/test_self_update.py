@@ -88,14 +88,10 @@ def test_a_downloader_that_is_just_ending_does_not_put_the_switch_off(world):
     release_programs(world, programs(world, "new"))
     launch(world, "config", "fill", "off")
     assert NOTE in launch(world, "update")
-
-    def launch_as_it_ends():
-        lock = (world.game / ".sprout/sproutd.lock").open()
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        threading.Timer(0.05, lock.close).start()
-        return programs_in_use(world)
-
-    assert any(launch_as_it_ends() == "new" for _ in range(3)), "a busy machine may let go of the lock late"
+    lock = (world.game / ".sprout/sproutd.lock").open()
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    threading.Timer(0.05, lock.close).start()
+    assert programs_in_use(world) == "new"
 
 
 def test_a_window_that_crashes_as_it_opens_gives_way_to_the_one_before(world):
