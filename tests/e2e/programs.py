@@ -204,6 +204,10 @@ class World:
         """The ids of the sproutd processes that serve installs in this test's folder."""
         return self.processes("sproutd")
 
+    def only_daemon(self):
+        """Waits until there is just one, as two clients may each have started one."""
+        return until(lambda: len(found := self.daemons()) == 1 and found)[0]
+
     def processes(self, program):
         """The ids of those whose command line names something in this test's folder."""
         found = []

@@ -95,7 +95,7 @@ def test_a_game_that_dies_in_mid_request_frees_its_slot_while_another_carries_on
             return maps.read().count("sprout-rings")
 
     survivor, _ = start_reading("first")
-    (daemon,) = until(lambda: len(found := world.daemons()) == 1 and found)
+    daemon = world.only_daemon()
     before = slots()
     doomed, game = start_reading("second")
     until(lambda: slots() == 2 * before)

@@ -255,7 +255,6 @@ def calls_of(party, *options):
     """The system calls with which an install opens ports and sends to addresses."""
     log = party.world.root / "calls"
     strace = ["strace", "-f", "-qq", "-o", log, "-e", "trace=bind,listen,connect,sendto,sendmsg,sendmmsg"]
-    strace += ["-E", "LSAN_OPTIONS=detect_leaks=0"]
     command = [*party.hosts[0].prefix, *strace, *party.command(0, "install", "--all", *options)]
     env = {"ASAN_OPTIONS": "detect_leaks=0", "PATH": "/usr/bin"}
     subprocess.run(command, capture_output=True, check=False, env=env)

@@ -71,7 +71,7 @@ def test_with_everything_downloaded_sproutd_sleeps_through_play(world, platform)
     publish_reader(world, platform, TREE, RULES)
     world.install("--all")
     with Obedient(world):
-        [daemon] = until(lambda: len(found := world.daemons()) == 1 and found)
+        daemon = world.only_daemon()
         assert any(sleeps_on(daemon) for _ in range(5))
 
 
