@@ -84,7 +84,7 @@ os::Ending play_install(const InstallPaths& paths, const PlayRequest& request, A
     return ending;
   };
   if (launch.mount && (load_state(paths).mode == InstallMode::store || !request.trace.empty())) {
-    return reported(run_mounted(chain, playable.mount("", request.trace), request, audience));
+    return reported(run_mounted(chain, playable.mount(MountUse::play, "", request.trace), request, audience));
   }
   os::Command command = game_command(launch, paths.root(), request.game_arguments);
   command.environment[vfs::kTraceVariable] = request.trace;

@@ -19,7 +19,7 @@ cli::Result mount(const Arguments& arguments) {
   start_log(paths.logs(), "sprout");
   Playable playable(paths, false, terminal());
   playable.start_background([&stop] { stop.request_stop(); });
-  const Mounted mounted = playable.mount(arguments.mountpoint, "");
+  const Mounted mounted = playable.mount(MountUse::other, arguments.mountpoint, "");
   std::puts(mounted.folder.c_str());
   std::fflush(stdout);
   const std::stop_callback on_stop(stop.get_token(), [&] { mounted.mount->cancel(); });

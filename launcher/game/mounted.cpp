@@ -18,7 +18,7 @@ Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions o
   return mounted;
 }
 
-Mounted mount_install(const InstallPaths& paths, const Hash& layout, const std::string& mountpoint,
+Mounted mount_install(const InstallPaths& paths, const Hash& layout, MountUse use, const std::string& mountpoint,
                       const std::string& trace, Audience& audience) {
   std::string folder = mountpoint;
   std::optional<os::File> claim;
@@ -31,6 +31,7 @@ Mounted mount_install(const InstallPaths& paths, const Hash& layout, const std::
                                   {.mountpoint = folder,
                                    .player_folder = paths.player_folder(),
                                    .state_file = paths.own("stand-ins-seen"),
+                                   .steps_file = use == MountUse::play ? paths.own("start-steps") : "",
                                    .outage_limit = std::chrono::seconds(load_settings(paths).outage_limit)},
                                   trace, audience);
   mounted.claim = std::move(claim);

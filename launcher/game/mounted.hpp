@@ -15,12 +15,14 @@ struct Mounted {
   std::string folder;
 };
 
+enum class MountUse { play, other };
+
 // Mounts `content`, recording its use if there is a trace.
 Mounted mount_content(std::unique_ptr<vfs::Content> content, vfs::MountOptions options, const std::string& trace,
                       Audience& audience);
 
 // The same for one of an install's releases, at a folder of the install's own if `mountpoint` is empty.
-Mounted mount_install(const InstallPaths& paths, const Hash& layout, const std::string& mountpoint,
+Mounted mount_install(const InstallPaths& paths, const Hash& layout, MountUse use, const std::string& mountpoint,
                       const std::string& trace, Audience& audience);
 
 }  // namespace sprout::launcher

@@ -43,7 +43,7 @@ void with_login_program(const InstallPaths& paths, Audience& audience, const std
   if (launch.login.empty())
     fail(Fault::not_found, "the game's login program is gone; run 'sprout install' again, with --login");
   const Mounted mounted = launch.mount && state.mode == InstallMode::store
-                              ? mount_install(paths, pinned->ref().layout, "", "", audience)
+                              ? mount_install(paths, pinned->ref().layout, MountUse::other, "", "", audience)
                               : Mounted{.folder = paths.root()};
   use(command_beside(game_command(launch, mounted.folder, {}), launch.login));
 }

@@ -55,9 +55,9 @@ Json Playable::prepare(bool update) {
   fail(Fault::busy, "the files in {} keep changing; run 'sprout update', and then play", paths.root());
 }
 
-Mounted Playable::mount(const std::string& mountpoint, const std::string& trace) {
+Mounted Playable::mount(MountUse use, const std::string& mountpoint, const std::string& trace) {
   play_lock_.reset();  // a plain install's content holds its own
-  return mount_install(session_.paths(), pinned_.ref().layout, mountpoint, trace, session_.audience());
+  return mount_install(session_.paths(), pinned_.ref().layout, use, mountpoint, trace, session_.audience());
 }
 
 }  // namespace sprout::launcher

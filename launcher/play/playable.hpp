@@ -17,7 +17,7 @@ class Playable {
   Session& session() { return session_; }
   const PinnedRelease& pinned() const { return pinned_; }
   // At a folder of the install's own if `mountpoint` is empty.
-  Mounted mount(const std::string& mountpoint, const std::string& trace);
+  Mounted mount(MountUse use, const std::string& mountpoint, const std::string& trace);
 
  private:
   Json prepare(bool update);

@@ -31,6 +31,7 @@ class FakeContent final : public vfs::Content {
     bool complete = false;  // as the install's progress tells it
     std::vector<Asked> blocked;
     std::vector<Asked> prefetched;
+    std::vector<Asked> read;
     size_t failures = 0;
   };
 
@@ -95,7 +96,10 @@ class FakeContent final : public vfs::Content {
 
     size_t read(size_t level, uint64_t offset, std::span<char> out, const vfs::Wait& wait) const override {
       const vfs::View found = view(level, {offset, offset + out.size()}, wait);
-      return owner_.with([&](State&) { return found.bytes.copy(out.data(), out.size()); });
+      return owner_.with([&](State& state) {
+        state.read.push_back({path_, level, {offset, offset + found.bytes.size()}});
+        return found.bytes.copy(out.data(), out.size());
+      });
     }
 
     vfs::View view(size_t level, Range range, const vfs::Wait& wait) const override {

@@ -12,6 +12,7 @@ struct MountOptions {
   std::string mountpoint;     // made if missing
   std::string player_folder;  // holds what the game writes beside its data; made at the first write
   std::string state_file;     // remembers, across runs, which stand-ins a game has seen; empty for none
+  std::string steps_file;     // remembers what the game does as it starts, to do it ahead of the game; empty for none
   Clock::duration outage_limit = std::chrono::minutes(10);  // how long a read waits for the network to come back
   bool stand_ins = true;
   bool recording = false;  // keeps the kernel from reading far ahead, which would inflate a trace

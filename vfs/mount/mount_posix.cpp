@@ -70,7 +70,12 @@ class Mount::Session {
       : mountpoint_(options.mountpoint),
         served_(content, checked(options, mountpoint_.path())),
         connection_(connect(served_, mountpoint_.path())),
-        workers_(connection_.get()) {}
+        workers_(connection_.get()) {
+    if (served_.eager) served_.warm_up.start(content, served_.steps, folder());
+  }
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() { served_.warm_up.stop(); }
 
   const std::string& folder() const { return mountpoint_.path(); }
   void wait() { workers_.wait(served_.cancel.get_token()); }

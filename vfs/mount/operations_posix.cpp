@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "core/path.hpp"
 #include "vfs/mount/refusal_posix.hpp"
 #include "vfs/mount/request_posix.hpp"
 
@@ -37,6 +38,16 @@ void guarded(fuse_req_t request, Arguments... arguments) {
   }
 }
 
+// Whether a request is a step of the game's start, for the next start to take ahead of it.
+bool is_step(fuse_req_t request) {
+  return served(request).steps.is_noting() && !served(request).warm_up.is_own(fuse_req_ctx(request)->pid);
+}
+
+void note_read(fuse_req_t request, const Handle& handle, Range range) {
+  if (!handle.game || handle.node->level > 0 || !is_step(request)) return;
+  served(request).steps.note_read(handle.game->path(), handle.size, range);
+}
+
 fuse_entry_param to_entry(const Description& found) {
   return {.ino = found.id,
           .attr = found.attributes,
@@ -67,6 +78,9 @@ void on_init(void* data, fuse_conn_info* connection) {
 
 void on_lookup(fuse_req_t request, fuse_ino_t folder, const char* name) {
   const Description found = overlay(request).lookup(waiting(request).caller(), folder, name);
+  if (found.name_lifetime > 0 && is_step(request)) {
+    served(request).steps.note({StartStep::Kind::look, join(overlay(request).path_of(folder), name)});
+  }
   reply_entry(request, found);
 }
 
@@ -147,6 +161,7 @@ void on_open(fuse_req_t request, fuse_ino_t id, fuse_file_info* file) {
   // Other opens wait for this, so no read holds a page that it needs.
   if (handle->game && served(request).eager)
     std::call_once(handle->node->first_open, prime, served(request).session, *handle);
+  note_read(request, *handle, {0, 1});
   file->keep_cache = handle->game ? 1 : 0;
   file->fh = reinterpret_cast<uintptr_t>(handle.release());
   fuse_reply_open(request, file);
@@ -186,6 +201,7 @@ void on_read(fuse_req_t request, fuse_ino_t, size_t size, off_t offset, fuse_fil
   const bool filled = node.read_ahead.read(*handle.game, node.level, begin, out, need, served(request).patience,
                                            waiting(request).caller());
   if (!filled) refuse(EAGAIN);
+  note_read(request, handle, {begin, begin + out.size()});
   fuse_reply_buf(request, out.data(), out.size());
 }
 
@@ -204,9 +220,12 @@ void on_fsync(fuse_req_t request, fuse_ino_t, int, fuse_file_info* file) {
   fuse_reply_err(request, 0);
 }
 
-void on_opendir(fuse_req_t request, fuse_ino_t, fuse_file_info* file) {
+void on_opendir(fuse_req_t request, fuse_ino_t id, fuse_file_info* file) {
   // A name with backslashes changes a folder without the kernel knowing which.
   file->cache_readdir = file->keep_cache = overlay(request).lookup_style() == Lookup::exact ? 1 : 0;
+  if (file->cache_readdir != 0 && is_step(request)) {
+    served(request).steps.note({StartStep::Kind::list, overlay(request).path_of(id)});
+  }
   file->fh = reinterpret_cast<uintptr_t>(std::make_unique<Listing>().release());
   fuse_reply_open(request, file);
 }
@@ -271,7 +290,10 @@ bool is_complete(const Content& content) {
 }  // namespace
 
 Served::Served(const Content& content, const MountOptions& options)
-    : patience(options), overlay(content, options, patience), eager(!options.recording && is_complete(content)) {}
+    : patience(options),
+      overlay(content, options, patience),
+      steps(options.steps_file),
+      eager(!options.recording && is_complete(content)) {}
 
 const fuse_lowlevel_ops& operations() {
   static const fuse_lowlevel_ops table{

@@ -4,6 +4,7 @@
 
 #include "vfs/mount/fuse_posix.hpp"
 #include "vfs/mount/overlay_posix.hpp"
+#include "vfs/mount/warm_up_posix.hpp"
 
 namespace sprout::vfs {
 
@@ -13,6 +14,8 @@ struct Served {
 
   Patience patience;
   Overlay overlay;
+  StartSteps steps;
+  WarmUp warm_up;
   std::stop_source cancel;
   fuse_session* session = nullptr;
   // Whether the kernel is given more than a game asks for, to save round trips. That would inflate a trace, or miss.

@@ -194,6 +194,11 @@ void Overlay::forget(NodeId id, uint64_t lookups) {
   nodes_.forget(id, lookups);
 }
 
+std::string Overlay::path_of(NodeId id) {
+  const std::scoped_lock lock(mutex_);
+  return nodes_.at(id)->path;
+}
+
 std::string Overlay::read_link(NodeId id) {
   const std::scoped_lock lock(mutex_);
   const auto node = nodes_.at(id);

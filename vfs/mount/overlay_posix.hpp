@@ -45,6 +45,7 @@ class Overlay {
   Description introduce(NodeId folder, const FolderEntry& entry);
   void forget(NodeId id, uint64_t lookups);
   Description describe(NodeId id);
+  std::string path_of(NodeId id);
   std::string read_link(NodeId id);
   std::vector<FolderEntry> list(const Caller& caller, NodeId folder);
   std::unique_ptr<Handle> open(const Caller& caller, NodeId id, int flags);

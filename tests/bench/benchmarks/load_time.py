@@ -1,7 +1,9 @@
 """SuperTuxKart loads from the mount about as fast as from plain files."""
 
+import statistics
+
 from bench import supertuxkart
-from bench.harness import Bench, sprout
+from bench.harness import Bench, Word, sprout
 from bench.servers import nginx
 
 prepare = supertuxkart.prepare
@@ -12,15 +14,20 @@ def run(bench: Bench) -> None:
     with nginx(game.repo, bench.folder()) as server:
         complete = game.install(bench, server.url, "--all")
         first = game.install(bench, server.url)
-    starts = [supertuxkart.plain(game.build), supertuxkart.play(complete), supertuxkart.play(first)]
-    rounds = [
-        [supertuxkart.race(bench, start, supertuxkart.TRACED_TRACK, finish=False) for start in starts]
-        for _ in range(2 if bench.short else 5)
-    ]
-    plain, mounted, on_stand_ins = (min(times) for times in zip(*rounds))
-    bench.figure(f"plain files, best of {len(rounds)}", plain, "s")
+
+    def load(start: list[Word]) -> float:
+        return supertuxkart.race(bench, start, supertuxkart.TRACED_TRACK, finish=False)
+
+    rounds = []
+    for _ in range(3 if bench.short else 15):
+        (complete / ".sprout/start-steps").unlink(missing_ok=True)
+        starts = [supertuxkart.play(complete), supertuxkart.plain(game.build), *map(supertuxkart.play, (complete, first))]
+        rounds.append([load(start) for start in starts])
+    unplayed, plain, mounted, on_stand_ins = (statistics.median(times) for times in zip(*rounds))
+    bench.figure(f"plain files, median of {len(rounds)}", plain, "s")
     bench.figure("the first download, on stand-ins", on_stand_ins, "s")
-    bench.figure("a complete install", mounted, "s")
-    bench.figure("a complete install, over plain files", 100 * (mounted / plain - 1), "%", at_most=10)
+    for name, seconds in (("a complete install", mounted), ("one that was never played", unplayed)):
+        bench.figure(name, seconds, "s")
+        bench.figure(f"{name}, over plain files", 100 * (seconds / plain - 1), "%", at_most=10)
     for install in (complete, first):
         sprout("stop", install)
