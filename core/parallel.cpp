@@ -61,13 +61,13 @@ void parallel_over_files(size_t count, const std::function<void(size_t)>& work) 
 }
 
 void parallel_in_order(size_t count, size_t window, const std::function<void(size_t)>& work,
-                       const std::function<void(size_t)>& finish) {
+                       const std::function<void(size_t)>& finish, size_t thread_count) {
   std::mutex mutex;
   std::condition_variable advanced;
   std::vector<bool> ready(window);
   size_t finished = 0;
   bool failed = false;
-  parallel_for(count, [&](size_t i) {
+  const auto work_and_finish = [&](size_t i) {
     try {
       std::unique_lock lock(mutex);
       advanced.wait(lock, [&] { return failed || i < finished + window; });
@@ -93,7 +93,8 @@ void parallel_in_order(size_t count, size_t window, const std::function<void(siz
       advanced.notify_all();
       throw;
     }
-  });
+  };
+  parallel_for(count, work_and_finish, thread_count);
 }
 
 }  // namespace sprout

@@ -83,15 +83,6 @@ void write_all(const File& file, ByteView bytes, const Write& write) {
   fail_errno("sync", subject);
 }
 
-void drop_pages(int descriptor) { ::posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED); }
-
-void drop_pages(const std::string& path) {
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-  if (descriptor < 0) return;
-  drop_pages(descriptor);
-  ::close(descriptor);
-}
-
 int sync_descriptor(int descriptor) {
   return retry_interrupted([&] { return ::fsync(descriptor); });
 }
@@ -152,8 +143,6 @@ void File::resize(uint64_t size) const {
 void File::sync() const {
   if (sync_descriptor(fd(*this)) != 0) fail_sync(path_, [&] { forget_cached(*this); });
 }
-
-void forget_cached(const File& file) { drop_pages(fd(file)); }
 
 void File::start_sync() const { ::sync_file_range(fd(*this), 0, 0, SYNC_FILE_RANGE_WRITE); }
 
@@ -265,7 +254,7 @@ void sync_many(const std::string& folder, std::span<const std::string> paths) {
     const File volume(folder, Open::read);
     if (::syncfs(fd(volume)) == 0) return;
     fail_sync(folder, [&] {
-      for (const std::string& path : paths) drop_pages(path);
+      for (const std::string& path : paths) forget_cached(path);
     });
   }
   std::set<std::string_view> folders;

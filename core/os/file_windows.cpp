@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "core/os/open_windows.hpp"
-#include "core/os/page_cache.hpp"
 
 namespace sprout::os {
 namespace {
@@ -122,8 +121,6 @@ void File::sync() const {
   if (::GetLastError() != ERROR_ACCESS_DENIED) fail_system("sync", path_);
   sync_path(path_);
 }
-
-void forget_cached(const File& /*file*/) {}
 
 // Windows starts writing within a second by itself.
 void File::start_sync() const {}

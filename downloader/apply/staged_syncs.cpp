@@ -3,6 +3,11 @@
 #include "downloader/store/sync_step.hpp"
 
 namespace sprout::downloader {
+namespace {
+
+constexpr uint64_t kForgetStep = 32'000'000;  // a page that is half written must be read back, so not at every sync
+
+}  // namespace
 
 bool StagedSyncs::is_due() const { return unsynced_download_ >= kSyncStep || unsynced_size_ >= kStagedWriteStep; }
 
@@ -45,7 +50,7 @@ void StagedSyncs::run(const std::stop_token& stop) {
   while (!failure_ && due_.wait(lock, stop, [&] { return is_due(); }) && !stop.stop_requested()) {
     const uint64_t covered = unsynced_download_;
     const std::set<size_t> entries = std::exchange(unsynced_, {});
-    unsynced_size_ = 0;
+    const uint64_t size = std::exchange(unsynced_size_, 0);
     std::optional<Error> failure;
     lock.unlock();
     try {
@@ -57,7 +62,18 @@ void StagedSyncs::run(const std::stop_token& stop) {
     failure_ = std::move(failure);
     if (!failure_) unsynced_download_ -= covered;
     synced_.notify_all();
+    lock.unlock();
+    spare_cache(entries, size);
+    lock.lock();
   }
+}
+
+void StagedSyncs::spare_cache(const std::set<size_t>& synced, uint64_t size) {
+  if (cache_share_.fits(size)) return;
+  to_forget_.insert(synced.begin(), synced.end());
+  if ((to_forget_size_ += size) < kForgetStep) return;
+  to_forget_size_ = 0;
+  for (const size_t each : std::exchange(to_forget_, {})) os::forget_cached(journal_.staged(site_, each));
 }
 
 void StagedSyncs::sync(const std::set<size_t>& entries) {

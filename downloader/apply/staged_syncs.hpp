@@ -5,6 +5,7 @@
 #include <set>
 #include <thread>
 
+#include "core/os/page_cache.hpp"
 #include "downloader/apply/journal.hpp"
 
 namespace sprout::downloader {
@@ -12,8 +13,8 @@ namespace sprout::downloader {
 // Makes staged downloads durable as they come, so that a power cut costs little of them. Thread-safe.
 class StagedSyncs {
  public:
-  StagedSyncs(const Site& site, const Journal& journal)
-      : site_(site), journal_(journal), named_(journal.size()), durable_(journal.size()) {}
+  StagedSyncs(const Site& site, const Journal& journal, uint64_t cache_share = os::CacheShare::usual())
+      : site_(site), journal_(journal), named_(journal.size()), durable_(journal.size()), cache_share_(cache_share) {}
 
   // Call it after each change to a staged file.
   void changed(size_t entry, uint64_t bytes_written = 0);
@@ -31,11 +32,15 @@ class StagedSyncs {
   void wake();
   void run(const std::stop_token& stop);
   void sync(const std::set<size_t>& entries);
+  void spare_cache(const std::set<size_t>& synced, uint64_t size);
 
   const Site& site_;
   const Journal& journal_;
   std::vector<bool> named_;  // durably, for each entry
   std::vector<std::atomic<bool>> durable_;
+  os::CacheShare cache_share_;
+  std::set<size_t> to_forget_;  // these two are the thread's own
+  uint64_t to_forget_size_ = 0;
   std::mutex mutex_;
   std::condition_variable_any due_;
   std::condition_variable synced_;

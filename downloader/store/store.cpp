@@ -15,8 +15,11 @@ constexpr size_t kSegmentsToASync = 3;  // as a small download may yield much
 
 }  // namespace
 
-Store::Store(std::string folder)
-    : folder_(std::move(folder)), reader_(folder_, SegmentMaps::kForStreaming), parts_(recover_store(folder_)) {
+Store::Store(std::string folder, uint64_t cache_share)
+    : folder_(std::move(folder)),
+      reader_(folder_, SegmentMaps::kForStreaming),
+      parts_(recover_store(folder_)),
+      cache_share_(cache_share) {
   segment_ = parts_.index.last_segment();
   if (const auto lengths = parts_.index.lengths(); lengths.contains(segment_)) segment_size_ = lengths.at(segment_);
   syncer_ = std::jthread([this](const std::stop_token& stop) { sync_in_background(stop); });
@@ -81,6 +84,7 @@ void Store::close_segment() {
 
 Place Store::append(ByteView records) {
   if (segment_size_ + records.size() > kSegmentSize) {
+    if (segment_file_ && !cache_share_.fits(segment_size_)) to_forget_.push_back(segment_);
     close_segment();
     segment_size_ = 0;
     ++segment_;
@@ -174,6 +178,7 @@ void Store::sync(Lock& lock, Extent extent) {
   const bool indexes = extent == Extent::all || pending_.lengths.size() > 1;
   const Index::Change change = indexes ? std::exchange(pending_, {}) : Index::Change();
   const auto files = std::exchange(unsynced_, {});
+  const auto to_forget = std::exchange(to_forget_, {});
   const bool folder_changed = std::exchange(folder_changed_, false);
   unsynced_size_ = 0;
   syncing_ = true;
@@ -197,6 +202,7 @@ void Store::sync(Lock& lock, Extent extent) {
     lock.unlock();
     changed_.notify_all();
     if (!change.empty()) parts_.index.apply(change);
+    for (const uint32_t segment : to_forget) os::forget_cached(segment_path(folder_, segment));
   } catch (const Error& error) {
     // A second sync may claim success for bytes that the first one lost. The next start checks the segments' tails.
     lock.lock();

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "core/install/store_reader.hpp"
+#include "core/os/page_cache.hpp"
 #include "downloader/plan/checked_chunk.hpp"
 #include "downloader/store/recovery.hpp"
 
@@ -19,7 +20,7 @@ inline bool stays_compressed(const LocatedChunk& located) {
 // after. Thread-safe.
 class Store {
  public:
-  explicit Store(std::string folder);
+  explicit Store(std::string folder, uint64_t cache_share = os::CacheShare::usual());
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   // Syncs, and seals the table so that the next start need not rebuild it.
@@ -82,8 +83,10 @@ class Store {
   uint64_t segment_size_ = kSegmentSize;
   std::shared_ptr<os::File> segment_file_;
   std::vector<std::shared_ptr<os::File>> unsynced_;
-  uint64_t unsynced_download_ = 0;  // in bytes, until their sync has ended
-  uint64_t unsynced_size_ = 0;      // on the disk, until their sync has begun
+  os::CacheShare cache_share_;
+  std::vector<uint32_t> to_forget_;  // full segments, which leave the page cache after the next sync
+  uint64_t unsynced_download_ = 0;   // in bytes, until their sync has ended
+  uint64_t unsynced_size_ = 0;       // on the disk, until their sync has begun
   Index::Change pending_;
   bool folder_changed_ = false;
   bool syncing_ = false;

@@ -10,8 +10,8 @@ namespace sprout::ops {
 
 // Like pipeline(), for items of very different sizes: `make` and `consume` take runs of about a megabyte.
 template <class Item, class Size, class Make, class Consume>
-void pipeline_in_batches(const std::vector<Item>& items, const Size& size_of, const Make& make,
-                         const Consume& consume) {
+void pipeline_in_batches(const std::vector<Item>& items, const Size& size_of, const Make& make, const Consume& consume,
+                         size_t thread_count = core_count()) {
   constexpr uint64_t kBatchSize = 1'000'000;
   constexpr uint64_t kLeastItemSize = 4'000;  // what opening a file costs
   std::vector<std::span<const Item>> batches;
@@ -25,7 +25,7 @@ void pipeline_in_batches(const std::vector<Item>& items, const Size& size_of, co
   }
   pipeline(
       batches.size(), [&](size_t i) { return make(batches[i]); },
-      [&](size_t i, auto result) { consume(batches[i], std::move(result)); });
+      [&](size_t i, auto result) { consume(batches[i], std::move(result)); }, thread_count);
 }
 
 }  // namespace sprout::ops

@@ -8,6 +8,7 @@
 #include "core/codec/fixed_cuts.hpp"
 #include "core/crypto/sha256_each.hpp"
 #include "core/os/nearby_paths.hpp"
+#include "core/os/page_cache.hpp"
 #include "core/progress.hpp"
 #include "core/sort_by.hpp"
 #include "server_tools/publish/batches.hpp"
@@ -117,7 +118,8 @@ class FileCutter {
             size += section.range.size();
           }
           progress_.advance(size);
-        });
+        },
+        core_count() * (is_too_large_to_cache_ ? 2 : 1));  // half of them then wait for the disk
     return std::exchange(wire_size_, 0);
   }
 
@@ -169,6 +171,7 @@ class FileCutter {
         offset += chunk.size();
       }
     }
+    if (is_too_large_to_cache_) os::forget_cached(file, section.range);
   }
 
   // An archive's directory is read once, however many sections it has. `at_hand` is some of the file, or all.
@@ -206,6 +209,8 @@ class FileCutter {
   std::span<const Wire> wires_;  // for each entry
   ChunkPacker* packer_;
   Progress progress_;
+  // Then each page would be gone before a second read, and making room for it takes longer than reading it.
+  bool is_too_large_to_cache_ = size_of(build_) > os::memory_size() / 2;
   uint64_t reached_ = 0;
   uint64_t wire_size_ = 0;
   mutable std::mutex mutex_;

@@ -44,7 +44,8 @@ void each_file(const std::string& root, const std::string& folder, const FileVis
 
 }  // namespace
 
-FolderRepo::FolderRepo(std::string address) : address_(std::move(address)), root_(os::absolute(address_)) {}
+FolderRepo::FolderRepo(std::string address, uint64_t cache_share)
+    : address_(std::move(address)), root_(os::absolute(address_)), cache_share_(cache_share) {}
 
 std::optional<Bytes> FolderRepo::read(const std::string& object) const {
   return read_file_if_exists(join(root_, object));
@@ -88,7 +89,7 @@ bool FolderRepo::write_once(const std::string& object, ByteView bytes) {
 }
 
 std::unique_ptr<Upload> FolderRepo::start_upload(const std::string& folder, size_t /*expected_size*/) {
-  return std::make_unique<FolderUpload>(prepare_folder(folder));
+  return std::make_unique<FolderUpload>(prepare_folder(folder), cache_share_);
 }
 
 bool FolderRepo::swap(const std::string& object, const std::optional<Bytes>& expected, ByteView bytes) {

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "core/os/page_cache.hpp"
 #include "server_tools/repo/repo.hpp"
 
 namespace sprout::ops {
@@ -9,7 +10,7 @@ namespace sprout::ops {
 // A repo in a folder. Whatever the umask, all that it writes is readable by a web server that runs as another user.
 class FolderRepo : public Repo {
  public:
-  explicit FolderRepo(std::string address);
+  explicit FolderRepo(std::string address, uint64_t cache_share = os::CacheShare::usual());
 
   std::optional<Bytes> read(const std::string& object) const override;
   Bytes read_range(const std::string& object, Range range) const override;
@@ -32,6 +33,7 @@ class FolderRepo : public Repo {
 
   std::string address_;
   std::string root_;
+  os::CacheShare cache_share_;
   std::mutex preparing_;
   std::set<std::string> durable_;  // the folders whose names this has synced
 };

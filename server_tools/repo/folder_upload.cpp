@@ -16,8 +16,9 @@ constexpr int64_t kLongestWriteSeconds = 3600;
 
 }  // namespace
 
-FolderUpload::FolderUpload(std::string folder)
+FolderUpload::FolderUpload(std::string folder, os::CacheShare& cache_share)
     : folder_(std::move(folder)),
+      cache_share_(cache_share),
       path_(join(folder_, draft_name())),
       file_(std::in_place, path_, os::Open::create, kOpenFile) {}
 
@@ -50,6 +51,7 @@ bool FolderUpload::finish(const std::string& object) {
   const std::string path = join(folder_, name_of(object));
   const bool is_new = !os::info(path);
   if (is_new) file_.value().sync();
+  if (is_new && !cache_share_.fits(size_)) os::forget_cached(file_.value());
   file_.reset();
   const bool moved = is_new && os::rename_if_free(path_, path);
   if (!moved) os::remove(path_);

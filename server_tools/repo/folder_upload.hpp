@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/os/file.hpp"
+#include "core/os/page_cache.hpp"
 #include "server_tools/repo/repo.hpp"
 
 namespace sprout::ops {
@@ -9,7 +9,7 @@ namespace sprout::ops {
 class FolderUpload final : public Upload {
  public:
   // `folder` is the path of the folder that the object will lie in.
-  explicit FolderUpload(std::string folder);
+  FolderUpload(std::string folder, os::CacheShare& cache_share);
   ~FolderUpload() override;
 
   void append(ByteView bytes) override;
@@ -18,6 +18,7 @@ class FolderUpload final : public Upload {
 
  private:
   std::string folder_;
+  os::CacheShare& cache_share_;
   std::string path_;  // empty once the draft is gone
   std::optional<os::File> file_;
   uint64_t size_ = 0;

@@ -69,6 +69,10 @@ def measure(bench: Bench, make: Make, amount: int, cold: bool = False) -> dict[s
             studio.change("promote", "2")
             time_job(f"{name} update", [BIN / "sprout", "update", game, "--all"], game)
             remove(game)
+        if make is inputs.one_file:  # the first install also paid for the server's reading of the repo
+            studio.change("promote", "1")
+            time_job("store install again", [*install, "--all"], game)
+            remove(game)
     remove(studio.repo)
     return results
 
