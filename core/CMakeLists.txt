@@ -3,6 +3,12 @@ sprout_library(sprout_core FOLDERS . os format install
 if(MINGW)
   target_sources(sprout_core PRIVATE os/mingw/thread_exit_windows.cpp)
 endif()
+# Not on Windows, where GCC misaligns the stack for AVX.
+if(NOT WIN32 AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_sources(sprout_core PRIVATE avx2/checksum_posix.cpp)
+  set_source_files_properties(avx2/checksum_posix.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
+  set_source_files_properties(hash.cpp PROPERTIES COMPILE_DEFINITIONS SPROUT_AVX2)
+endif()
 if(NOT WIN32 AND fmt_VERSION_MAJOR EQUAL 9)
   add_library(sprout_own_fmt OBJECT own_fmt/own_fmt_posix.cpp)
   target_link_libraries(sprout_own_fmt PRIVATE fmt::fmt)
