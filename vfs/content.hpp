@@ -127,6 +127,8 @@ class Content {
   virtual std::optional<Stat> stat(std::string_view path, const Wait& wait) const = 0;
   virtual std::vector<Listed> list(std::string_view folder, const Wait& wait) const = 0;
   virtual std::unique_ptr<File> open(std::string_view path, const Wait& wait) const = 0;
+  // As open, but the player's quota does not take it for a use of the file.
+  virtual std::unique_ptr<File> peek(std::string_view path, const Wait& wait) const { return open(path, wait); }
 
   // Asks for every file at or below `path` that has the tag; an empty tag means any.
   virtual void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const = 0;

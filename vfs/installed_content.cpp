@@ -62,7 +62,11 @@ class InstalledContent final : public Content {
   std::unique_ptr<File> open(std::string_view path, const Wait& wait) const override {
     const Entry entry = expect(os::FileKind::file, path, wait);
     if (UseLog::covers(entry)) uses_.note(entry);
-    return std::make_unique<InstalledFile>(*client_, store_, release_, entry, previous(entry), installed_.activated);
+    return file_of(entry);
+  }
+
+  std::unique_ptr<File> peek(std::string_view path, const Wait& wait) const override {
+    return file_of(expect(os::FileKind::file, path, wait));
   }
 
   void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const override {
@@ -134,6 +138,10 @@ class InstalledContent final : public Content {
   Lookup lookup_style() const override { return release_.manifest.lookup(); }
 
  private:
+  std::unique_ptr<File> file_of(const Entry& entry) const {
+    return std::make_unique<InstalledFile>(*client_, store_, release_, entry, previous(entry), installed_.activated);
+  }
+
   InstalledRelease choose(const InstallState& state, const std::optional<Hash>& layout) const {
     for (const auto* held : {&state.current, &state.previous, &state.fallback}) {
       if (*held && (*held)->ref.layout == layout) return **held;

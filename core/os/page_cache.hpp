@@ -16,7 +16,7 @@ void forget_cached(const std::string& path);
 // The most that the page cache could hold.
 uint64_t memory_size();
 
-// How much of what one job writes stays in the page cache. A large job would otherwise push out what other programs
+// How much of what one writer writes stays in the page cache. A large job would otherwise push out what other programs
 // use, the game first of all, and spend longer on finding room there than on writing. Thread-safe.
 class CacheShare {
  public:

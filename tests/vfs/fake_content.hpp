@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "core/path.hpp"
 #include "vfs/content.hpp"
@@ -27,6 +28,8 @@ class FakeContent final : public vfs::Content {
   struct State {
     std::map<std::string, std::vector<Level>> levels;  // other files are the build's own
     std::map<std::string, std::string> groups;         // by member
+    std::set<std::string> tied;
+    std::set<std::string> used;  // opened, and not just peeked at
     bool offline = false;
     bool complete = false;  // as the install's progress tells it
     std::vector<Asked> blocked;
@@ -56,6 +59,7 @@ class FakeContent final : public vfs::Content {
     const auto found = state_.levels.find(std::string(path));
     if (!stat || found == state_.levels.end()) return stat;
     if (state_.groups.contains(found->first)) stat->group = state_.groups.at(found->first);
+    stat->tied = state_.tied.contains(found->first);
     stat->level_count = found->second.size();
     for (size_t level = 0; level < stat->level_count; ++level) {
       stat->sizes[level] = found->second[level].bytes.size();
@@ -65,6 +69,11 @@ class FakeContent final : public vfs::Content {
   }
 
   std::unique_ptr<vfs::File> open(std::string_view path, const vfs::Wait& wait) const override {
+    with([&](State& state) { state.used.emplace(path); });
+    return peek(path, wait);
+  }
+
+  std::unique_ptr<vfs::File> peek(std::string_view path, const vfs::Wait& wait) const override {
     if (!with([&](State& state) { return state.levels.contains(std::string(path)); })) return build_->open(path, wait);
     return std::make_unique<LateFile>(*this, std::string(path));
   }

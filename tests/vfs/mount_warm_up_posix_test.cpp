@@ -27,7 +27,11 @@ class WarmUp : public Mounted {
   void end_run() {
     read_file(at("last"));
     mount_.reset();
-    content_->with([](State& state) { state.read.clear(); });
+    content_->with([](State& state) {
+      state.read.clear();
+      state.prefetched.clear();
+      state.used.clear();
+    });
   }
 
   void await_read(const std::string& path, uint64_t end) const {
@@ -83,19 +87,31 @@ TEST_F(WarmUp, ItShowsWhatChangedBetweenRuns) {
   for (const char* path : {"modded", "saved"}) EXPECT_EQ(read_file(at(path)), "the player's");
 }
 
-TEST_F(WarmUp, ItDownloadsNothingAndChoosesNoStandIn) {
+TEST_F(WarmUp, ItDownloadsNothingUsesNothingAndChoosesNoStandIn) {
   add("evicted", {{.bytes = "evicted"}});
   add("texture", {{.bytes = "real"}, {.bytes = "blur"}});
+  add("model", {{.bytes = "real"}, {.bytes = "coarse"}});
+  content_->with([](State& state) { state.tied = {"model"}; });
   mount();
-  for (const char* path : {"evicted", "texture"}) read_file(at(path));
+  for (const char* path : {"evicted", "texture", "model"}) read_file(at(path));
   end_run();
 
   content_->with([](State& state) { state.levels["evicted"][0].here = state.levels["texture"][0].here = false; });
   mount_and_warm_up();
   EXPECT_THAT(state().blocked, IsEmpty());
   EXPECT_THAT(state().prefetched, IsEmpty());
+  EXPECT_THAT(state().used, IsEmpty());
   arrive("texture");
   EXPECT_EQ(read_file(at("texture")), "real");
+}
+
+TEST_F(WarmUp, AListingShowsWhatAnotherProgramSavedAfterIt) {
+  mount();
+  os::list(at("data"));
+  end_run();
+  mount_and_warm_up();
+  folder_.write("player/data/save", "");
+  EXPECT_THAT(os::list(at("data")), testing::UnorderedElementsAre("plain", "save"));
 }
 
 TEST_F(WarmUp, AFileThatOnlyItOpenedIsLeftOutNextTime) {
@@ -116,12 +132,15 @@ TEST_F(WarmUp, AKilledLauncherEndsWhileItRuns) {
     steps.note_read("last", 4, {0, 1});
     for (int number = 0; number < 40'000; ++number) steps.note({.path = fmt::format("missing-{}", number)});
   }
+  const auto launch = [&]() noexcept {
+    mount_and_warm_up();  // which leaves the lookups to be done
+    ::kill(::getpid(), HasFailure() ? SIGABRT : SIGKILL);
+  };
   const pid_t launcher = ::fork();
-  if (launcher == 0) {
-    mount_and_warm_up();
-    ::kill(::getpid(), SIGKILL);
-  }
-  EXPECT_TRUE(eventually([&] { return ::waitpid(launcher, nullptr, WNOHANG) == launcher; }));
+  if (launcher == 0) launch();
+  int status = 0;
+  EXPECT_TRUE(eventually([&] { return ::waitpid(launcher, &status, WNOHANG) == launcher; }));
+  EXPECT_EQ(WTERMSIG(status), SIGKILL);
   EXPECT_TRUE(eventually([&] { return ::rmdir(options_.mountpoint.c_str()) == 0; }));
 }
 

@@ -41,6 +41,12 @@ TEST_F(Steps, ReadsStayWhileTheirFileIsOpenedAndKeepsItsSize) {
                                            StartStep{Kind::read, "grown", 0, kBlock + 2}));
 }
 
+TEST_F(Steps, NamesThatOnlyOneRunUsedDoNotPileUp) {
+  for (int run = 0; run < 2 * StartSteps::kMostRuns; ++run)
+    StartSteps(file_).note({.path = fmt::format("log-{}", run)});
+  EXPECT_EQ(kept().size(), StartSteps::kMostRuns);
+}
+
 TEST_F(Steps, TheEarliestAreKeptUpToTheLimits) {
   StartSteps(file_).note_read("pack", 1ULL << 40, {0, 2 * StartSteps::kMostRead});
   EXPECT_EQ(kept().size(), StartSteps::kMostRead / kBlock);

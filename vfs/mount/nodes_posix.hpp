@@ -28,6 +28,7 @@ struct Node {
   std::once_flag first_open;
 
   std::shared_ptr<PlayerFile> open_file;  // describes a file that was removed while open
+  int64_t players_changed = 0;            // when the player's part of a folder last did
 
   bool is_folder() const { return type == S_IFDIR; }
   bool is_game_file() const { return game && !is_folder(); }

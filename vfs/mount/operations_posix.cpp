@@ -11,6 +11,7 @@ namespace {
 
 constexpr unsigned kMaxBackground = 128;
 constexpr uint64_t kPrimedSize = 131'072;
+constexpr double kUnaskedLifetime = 20;       // seconds
 constexpr ino_t kUnlistedInode = 0xffffffff;  // as libfuse's own listings have it
 
 using Listing = std::vector<FolderEntry>;
@@ -38,10 +39,10 @@ void guarded(fuse_req_t request, Arguments... arguments) {
   }
 }
 
+bool is_warm_up(fuse_req_t request) { return served(request).warm_up.is_own(fuse_req_ctx(request)->pid); }
+
 // Whether a request is a step of the game's start, for the next start to take ahead of it.
-bool is_step(fuse_req_t request) {
-  return served(request).steps.is_noting() && !served(request).warm_up.is_own(fuse_req_ctx(request)->pid);
-}
+bool is_step(fuse_req_t request) { return served(request).steps.is_noting() && !is_warm_up(request); }
 
 void note_read(fuse_req_t request, const Handle& handle, Range range) {
   if (!handle.game || handle.node->level > 0 || !is_step(request)) return;
@@ -77,7 +78,9 @@ void on_init(void* data, fuse_conn_info* connection) {
 }
 
 void on_lookup(fuse_req_t request, fuse_ino_t folder, const char* name) {
-  const Description found = overlay(request).lookup(waiting(request).caller(), folder, name);
+  Description found = overlay(request).lookup(waiting(request).caller(), folder, name);
+  // A game that first looks later may be looking for what another program has saved since.
+  if (found.id == 0 && is_warm_up(request)) found.name_lifetime = std::min(found.name_lifetime, kUnaskedLifetime);
   if (found.name_lifetime > 0 && is_step(request)) {
     served(request).steps.note({StartStep::Kind::look, join(overlay(request).path_of(folder), name)});
   }
@@ -157,7 +160,8 @@ void prime(fuse_session* session, const Handle& handle) {
 }
 
 void on_open(fuse_req_t request, fuse_ino_t id, fuse_file_info* file) {
-  auto handle = overlay(request).open(waiting(request).caller(), id, file->flags);
+  const Opener opener = is_warm_up(request) ? Opener::warm_up : Opener::game;
+  auto handle = overlay(request).open(waiting(request).caller(), id, file->flags, opener);
   // Other opens wait for this, so no read holds a page that it needs.
   if (handle->game && served(request).eager)
     std::call_once(handle->node->first_open, prime, served(request).session, *handle);
@@ -222,7 +226,8 @@ void on_fsync(fuse_req_t request, fuse_ino_t, int, fuse_file_info* file) {
 
 void on_opendir(fuse_req_t request, fuse_ino_t id, fuse_file_info* file) {
   // A name with backslashes changes a folder without the kernel knowing which.
-  file->cache_readdir = file->keep_cache = overlay(request).lookup_style() == Lookup::exact ? 1 : 0;
+  file->cache_readdir = overlay(request).lookup_style() == Lookup::exact ? 1 : 0;
+  file->keep_cache = file->cache_readdir != 0 && overlay(request).is_unchanged(id) ? 1 : 0;
   if (file->cache_readdir != 0 && is_step(request)) {
     served(request).steps.note({StartStep::Kind::list, overlay(request).path_of(id)});
   }

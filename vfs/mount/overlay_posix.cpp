@@ -107,7 +107,7 @@ Description Overlay::introduce(NodeId folder, const FolderEntry& entry) {
 
 Overlay::Offer Overlay::ask_game(const std::string& path, const Wait& wait) const {
   Offer offer{content_.lookup(path, wait)};
-  if (stand_ins_ && offer.stat && offer.stat->level_count > 1) offer.file = content_.open(path, wait);
+  if (stand_ins_ && offer.stat && offer.stat->level_count > 1) offer.file = content_.peek(path, wait);
   if (offer.file) offer.stat = offer.file->stat();  // a previous version may have come or gone between the two
   return offer;
 }
@@ -225,13 +225,21 @@ std::vector<FolderEntry> Overlay::list(const Caller& caller, NodeId folder) {
   return entries;
 }
 
+bool Overlay::is_unchanged(NodeId folder) {
+  const std::scoped_lock lock(mutex_);
+  Node& node = *nodes_.at(folder);
+  const auto own = player_.attributes(node.path);
+  const int64_t changed = own ? own->st_ctim.tv_sec * kSecond + own->st_ctim.tv_nsec : 0;
+  return std::exchange(node.players_changed, changed) == changed;
+}
+
 std::unique_ptr<Handle> Overlay::handle_for(const std::shared_ptr<Node>& node, std::shared_ptr<PlayerFile> file) {
   ++node->opens;
   if (!node->open_file) node->open_file = file;
   return std::make_unique<Handle>(Handle{.node = node, .player = std::move(file)});
 }
 
-std::unique_ptr<Handle> Overlay::open(const Caller& caller, NodeId id, int flags) {
+std::unique_ptr<Handle> Overlay::open(const Caller& caller, NodeId id, int flags, Opener opener) {
   std::unique_lock lock(mutex_);
   const auto node = nodes_.at(id);
   if (!node->game) {
@@ -247,8 +255,11 @@ std::unique_ptr<Handle> Overlay::open(const Caller& caller, NodeId id, int flags
   handle->size = shown_size(*node->game, node->level);
   lock.unlock();
   try {
-    handle->game = patience_.get(caller, [&](const Wait& wait) { return content_.open(node->path, wait); });
+    handle->game = patience_.get(caller, [&](const Wait& wait) {
+      return opener == Opener::game ? content_.open(node->path, wait) : content_.peek(node->path, wait);
+    });
     check_level(*node, handle->game->stat());
+    if (opener != Opener::game) return handle;
     // The game sees the real file only when it opens the path again, but it may soon wait for what is tied to it.
     Importance importance(Priority::normal);
     importance.for_later = !node->game->tied;

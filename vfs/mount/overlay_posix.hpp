@@ -27,6 +27,8 @@ struct Handle {
   std::shared_ptr<PlayerFile> player;
 };
 
+enum class Opener { game, warm_up };
+
 struct AttributeChange {
   std::optional<mode_t> mode;
   std::optional<uint64_t> size;
@@ -48,7 +50,9 @@ class Overlay {
   std::string path_of(NodeId id);
   std::string read_link(NodeId id);
   std::vector<FolderEntry> list(const Caller& caller, NodeId folder);
-  std::unique_ptr<Handle> open(const Caller& caller, NodeId id, int flags);
+  // Whether the player's part of a folder is as it was at the last call, as another program may change it.
+  bool is_unchanged(NodeId folder);
+  std::unique_ptr<Handle> open(const Caller& caller, NodeId id, int flags, Opener opener);
   void close(std::unique_ptr<Handle> handle);
   Lookup lookup_style() const { return content_.lookup_style(); }
   struct statvfs space() const {

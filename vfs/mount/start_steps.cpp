@@ -16,14 +16,12 @@ constexpr uint8_t kFormat = 1;
 }  // namespace
 
 StartSteps::~StartSteps() {
-  if (noted_.empty()) return;
-  const Timeline old = load();
-  if (const Timeline now = merged(old); now != old) save(now);
+  if (!noted_.empty()) save(merged(load()));
 }
 
 std::vector<StartStep> StartSteps::earlier() const {
   std::vector<StartStep> steps;
-  for (auto& timed : load()) steps.push_back(std::move(timed.second));
+  for (Kept& kept : load()) steps.push_back(std::move(kept.step));
   return steps;
 }
 
@@ -40,19 +38,20 @@ void StartSteps::note_read(const std::string& path, uint64_t file_size, Range ra
   }
 }
 
-// The kernel says nothing of the steps that it could answer itself. So they all stay, but for the reads of a file that
-// the game no longer opens, or whose contents an update has moved.
+// The kernel says nothing of the steps that it could answer itself. So they stay for a while, but for the reads of a
+// file that the game no longer opens, or whose contents an update has moved.
 StartSteps::Timeline StartSteps::merged(const Timeline& old) const {
-  std::map<StartStep, uint64_t> times = noted_;
-  for (const auto& [time, step] : old) {
-    if (step.kind != Kind::read || noted_.contains({Kind::read, step.path, 0, step.file_size})) times[step] = time;
-  }
   Timeline steps;
-  for (const auto& [step, time] : times) steps.emplace_back(time, step);
+  for (const auto& [step, time] : noted_) steps.push_back({time, step});
+  for (const auto& [time, step, runs] : old) {
+    const bool is_of_use = step.kind != Kind::read || noted_.contains({Kind::read, step.path, 0, step.file_size});
+    if (!is_of_use || runs + 1 >= kMostRuns || noted_.contains(step)) continue;
+    steps.push_back({time, step, static_cast<uint8_t>(runs + 1)});
+  }
   std::ranges::sort(steps);
   size_t count = 0;
   for (uint64_t read = 0; count < std::min(steps.size(), kMostSteps); ++count) {
-    if (read += steps[count].second.size(); read > kMostRead) break;
+    if (read += steps[count].step.size(); read > kMostRead) break;
   }
   steps.resize(count);
   return steps;
@@ -63,8 +62,9 @@ StartSteps::Timeline StartSteps::load() const try {
   BinaryReader reader(bytes, "the steps of a start");
   reader.version(kFormat);
   Timeline steps(reader.at_most(kMostSteps));
-  for (auto& [time, step] : steps) {
+  for (auto& [time, step, runs] : steps) {
     time = reader.varint();
+    runs = reader.at_most(kMostRuns);
     step = {reader.at_most(Kind::read), std::string(reader.counted()), reader.varint(), reader.varint()};
     reader.require(is_canonical(step.path) && step.offset <= step.file_size);
   }
@@ -76,8 +76,8 @@ StartSteps::Timeline StartSteps::load() const try {
 void StartSteps::save(const Timeline& steps) const try {
   BinaryWriter writer;
   writer.fixed(kFormat).varint(steps.size());
-  for (const auto& [time, step] : steps) {
-    writer.varint(time).varint(static_cast<uint8_t>(step.kind));
+  for (const auto& [time, step, runs] : steps) {
+    writer.varint(time).varint(runs).varint(static_cast<uint8_t>(step.kind));
     writer.counted(step.path).varint(step.offset).varint(step.file_size);
   }
   replace_file(file_, writer.view());

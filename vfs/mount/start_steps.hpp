@@ -30,6 +30,7 @@ class StartSteps {
  public:
   static constexpr size_t kMostSteps = 50'000;
   static constexpr uint64_t kMostRead = 256'000'000;
+  static constexpr uint8_t kMostRuns = 20;  // that a step is kept for, unless it is noted again
 
   // With no file, nothing is noted.
   explicit StartSteps(std::string file) : file_(std::move(file)) {}
@@ -47,7 +48,14 @@ class StartSteps {
   void note_read(const std::string& path, uint64_t file_size, Range range);
 
  private:
-  using Timeline = std::vector<std::pair<uint64_t, StartStep>>;  // by microseconds since the mount began
+  struct Kept {
+    uint64_t time = 0;  // microseconds since the mount began
+    StartStep step;
+    uint8_t runs = 0;  // since it was noted
+
+    auto operator<=>(const Kept&) const = default;
+  };
+  using Timeline = std::vector<Kept>;
 
   Timeline load() const;
   Timeline merged(const Timeline& old) const;

@@ -23,16 +23,17 @@ bool is_here(const Content& content, const StartStep& step) try {
   if (step.kind == Kind::list) return !content.list(step.path, Wait::never()).empty();
   if (step.kind == Kind::look && stat->level_count <= 1) return true;
   if (step.kind == Kind::read && stat->sizes[0] != step.file_size) return false;
-  return stat->kind == os::FileKind::file && content.open(step.path, Wait::never())->best_level() == 0U;
+  return stat->kind == os::FileKind::file && content.peek(step.path, Wait::never())->best_level() == 0U;
 } catch (const Error&) {
   return false;
 }
 
-std::vector<StartStep> to_take(const Content& content, std::vector<StartStep> steps, const std::string& mountpoint) {
+std::vector<StartStep> to_take(const Content& content, std::vector<StartStep> steps, const std::string& mountpoint,
+                               const std::stop_token& stop) {
   std::map<std::pair<Kind, std::string>, bool> known;  // a large file has many reads, and many chunks to look for
   std::erase_if(steps, [&](const StartStep& step) {
     const auto [found, is_new] = known.try_emplace({step.kind, step.path});
-    if (is_new) found->second = is_here(content, step);
+    if (is_new) found->second = !stop.stop_requested() && is_here(content, step);
     return !found->second;
   });
   for (StartStep& step : steps) step.path = join(mountpoint, step.path);
@@ -65,7 +66,10 @@ void take(const std::vector<StartStep>& steps) {
 
 void WarmUp::start(const Content& content, const StartSteps& steps, const std::string& mountpoint) {
   thread_ = std::jthread([this, &content, &steps, mountpoint](const std::stop_token& stop) {
-    run(to_take(content, steps.earlier(), mountpoint), stop);
+    try {
+      run(to_take(content, steps.earlier(), mountpoint, stop), stop);
+    } catch (const std::exception&) {  // the game only starts more slowly
+    }
   });
 }
 

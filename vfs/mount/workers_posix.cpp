@@ -5,6 +5,8 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "core/os/priority.hpp"
+
 namespace sprout::vfs {
 namespace {
 
@@ -51,6 +53,7 @@ void Workers::add_thread() { threads_.emplace_back(&Workers::work, this); }
 // Threads wait in read, where a request wakes just one. With epoll it would wake two.
 void Workers::work() {
   allow_interrupts();
+  os::take_short_turns();  // a loading game keeps every core busy
   fuse_buf request{};
   std::unique_lock lock(mutex_);
   while (!ended_) {
