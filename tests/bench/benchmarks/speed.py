@@ -42,7 +42,7 @@ class Jobs:
     def __init__(self, bench: Bench, name: str) -> None:
         self.bench, self.name = bench, name
         self.old, self.new = inputs.MAKERS[name](bench)
-        self.rounds = 1 if bench.short else 3
+        self.rounds = 1 if bench.short else 7 if size_of(self.old) < 10**9 else 3
         self.studio = Studio(bench, "--effort", "fast")
         self.home = self.studio.repo.parent
         self.blocks, self.out, self.patch = self.home / "longtail", self.home / "out", self.home / "patch"
