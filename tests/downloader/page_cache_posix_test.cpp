@@ -30,7 +30,7 @@ TEST_F(PageCache, StagedFilesLeaveItPastTheShare) {
   for (const char* path : {"first", "second"}) files.add({.path = path});
   const Journal journal(files.finish());
   os::make_folder(site.staging());
-  const Bytes bytes(33'000'000, 'x');
+  const Bytes bytes = test::noise(33'000'000, 0);
   StagedSyncs syncs(site, journal, bytes.size());
   for (const size_t entry : {0, 1}) {
     os::File(journal.staged(site, entry), os::Open::create).write_at(0, bytes);
