@@ -328,6 +328,19 @@ def test_a_system_interpreter_can_start_the_game(world):
     assert world.sprout("play", world.game).stdout == b"started\n"
 
 
+@pytest.mark.only("linux")
+def test_a_start_that_is_warmed_up_sees_each_release_and_its_own_saves(world):
+    script = Program(b"#!/bin/sh\ncat story.txt; cat save.txt extra.txt; ls; printf + >>save.txt\n")
+    world.publish("1", {"game.sh": script, "story.txt": "one"}, LAUNCH)
+    world.install("--all")
+    assert world.sprout("play", world.game).stdout == b"onegame.sh\nstory.txt\n"
+    assert b"extra.txt" in (world.game / ".sprout/start-steps").read_bytes()
+    assert world.sprout("play", world.game).stdout == b"one+game.sh\nsave.txt\nstory.txt\n"
+    world.publish("2", {"game.sh": script, "story.txt": "two", "extra.txt": "!"}, LAUNCH)
+    world.sprout("update", world.game, "--all")
+    assert world.sprout("play", world.game).stdout == b"two++!extra.txt\ngame.sh\nsave.txt\nstory.txt\n"
+
+
 def packs_asked_for(world):
     return [exchange.path for exchange in world.origin.log if exchange.is_pack]
 
