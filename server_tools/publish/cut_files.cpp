@@ -96,7 +96,7 @@ class FileCutter {
  public:
   // `packer` is needed only if some entry is packed. `wires` may change between calls.
   FileCutter(Build& build, ChunkTable& table, const SigningKey& key, std::span<const Wire> wires, ChunkPacker* packer)
-      : build_(build), table_(table), key_(key), wires_(wires), packer_(packer), progress_("Reading", size_of(build)) {}
+      : build_(build), table_(table), key_(key), wires_(wires), packer_(packer) {}
 
   // In the order given. Returns the wire size of the new chunks that were compressed.
   uint64_t cut_entries(std::span<const size_t> entries) {
@@ -208,9 +208,10 @@ class FileCutter {
   const SigningKey& key_;
   std::span<const Wire> wires_;  // for each entry
   ChunkPacker* packer_;
-  Progress progress_;
+  uint64_t build_size_ = size_of(build_);
+  Progress progress_{"Reading", build_size_};
   // Then each page would be gone before a second read, and making room for it takes longer than reading it.
-  bool is_too_large_to_cache_ = size_of(build_) > os::memory_size() / 2;
+  bool is_too_large_to_cache_ = build_size_ > os::memory_size() / 2;
   uint64_t reached_ = 0;
   uint64_t wire_size_ = 0;
   mutable std::mutex mutex_;

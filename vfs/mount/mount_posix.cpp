@@ -71,7 +71,7 @@ class Mount::Session {
         served_(content, checked(options, mountpoint_.path())),
         connection_(connect(served_, mountpoint_.path())),
         workers_(connection_.get()) {
-    if (served_.eager) served_.warm_up.start(content, served_.steps, folder());
+    if (served_.eager && !options.steps_file.empty()) served_.warm_up.start(content, served_.steps, folder());
   }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
