@@ -9,7 +9,7 @@ constexpr uint64_t kForgetStep = 32'000'000;  // a page that is half written mus
 
 }  // namespace
 
-bool StagedSyncs::is_due() const { return unsynced_download_ >= kSyncStep || unsynced_size_ >= kStagedWriteStep; }
+bool StagedSyncs::is_due() const { return unsynced_download_.is_due() || unsynced_size_ >= kStagedWriteStep; }
 
 void StagedSyncs::pass_on_failure() const {
   if (failure_) throw Error(*failure_);
@@ -34,9 +34,10 @@ void StagedSyncs::written(std::span<const size_t> entries, uint64_t downloaded) 
   std::unique_lock lock(mutex_);
   pass_on_failure();
   unsynced_.insert(entries.begin(), entries.end());
-  if ((unsynced_download_ += downloaded) < kSyncStep) return;
+  unsynced_download_.add(downloaded);
+  if (!unsynced_download_.is_due()) return;
   wake();
-  synced_.wait(lock, [&] { return failure_ || unsynced_download_ < kMostUnsynced; });
+  synced_.wait(lock, [&] { return failure_ || !unsynced_download_.is_too_much(); });
   pass_on_failure();
 }
 
@@ -48,7 +49,7 @@ void StagedSyncs::end() {
 void StagedSyncs::run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (!failure_ && due_.wait(lock, stop, [&] { return is_due(); }) && !stop.stop_requested()) {
-    const uint64_t covered = unsynced_download_;
+    const uint64_t covered = unsynced_download_.bytes();
     const std::set<size_t> entries = std::exchange(unsynced_, {});
     const uint64_t size = std::exchange(unsynced_size_, 0);
     std::optional<Error> failure;
@@ -60,7 +61,7 @@ void StagedSyncs::run(const std::stop_token& stop) {
     }
     lock.lock();
     failure_ = std::move(failure);
-    if (!failure_) unsynced_download_ -= covered;
+    if (!failure_) unsynced_download_.remove(covered);
     synced_.notify_all();
     lock.unlock();
     spare_cache(entries, size);

@@ -7,6 +7,7 @@
 
 #include "core/os/page_cache.hpp"
 #include "downloader/apply/journal.hpp"
+#include "downloader/store/unsynced.hpp"
 
 namespace sprout::downloader {
 
@@ -45,9 +46,9 @@ class StagedSyncs {
   std::condition_variable_any due_;
   std::condition_variable synced_;
   std::set<size_t> unsynced_;
-  uint64_t unsynced_download_ = 0;  // in bytes, until their sync has ended
-  uint64_t unsynced_size_ = 0;      // on the disk, until their sync has begun
-  std::optional<Error> failure_;    // a second sync may claim success for bytes that the first one lost
+  Unsynced unsynced_download_;    // until their sync has ended
+  uint64_t unsynced_size_ = 0;    // on the disk, until their sync has begun
+  std::optional<Error> failure_;  // a second sync may claim success for bytes that the first one lost
   std::jthread thread_;
 };
 

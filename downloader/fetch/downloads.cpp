@@ -7,6 +7,7 @@ namespace {
 
 constexpr size_t kMaxPartials = 32;
 constexpr size_t kBatchSize = 200'000;
+constexpr size_t kBulkBatchSize = 400'000;  // enough chunks to hash side by side
 // A connection that brought this much before it was cut, or before it stalled, is not counted as a failure.
 constexpr uint64_t kProgressBeforeCut = 1000;
 constexpr uint64_t kProgressBeforeStall = 16'000;
@@ -65,8 +66,10 @@ void Downloads::run(const std::stop_token& stop) {
     }
     for (Transfer& transfer : decisions.start) start(std::move(transfer));
     changed_();
-    source_->poll(decisions.wake);
-    hand_over(std::exchange(batch_, {}), false);
+    // A batch of bulk grows for as long as more is there at once.
+    const size_t before = batch_.size;
+    source_->poll(batch_.pieces.empty() ? decisions.wake : Clock::now());
+    if (batch_.size == before || turn_of(batch_) != WorkQueue::Turn::bulk) hand_over(std::exchange(batch_, {}), false);
   }
 }
 
@@ -128,7 +131,7 @@ void Downloads::on_bytes(TransferId id, ByteView bytes) {
     batch.pieces.push_back(std::move(piece));
     if (goes_now) hand_over(std::exchange(batch, {}), false);
   }
-  if (goes_first || batch.size >= kBatchSize) hand_over(std::exchange(batch, {}), goes_first);
+  if (goes_first || is_full(batch)) hand_over(std::exchange(batch, {}), goes_first);
 }
 
 void Downloads::classify(Landed& piece) const {
@@ -142,8 +145,12 @@ void Downloads::classify(Landed& piece) const {
 
 WorkQueue::Turn Downloads::turn_of(const Batch& batch) const {
   if (batch.awaited) return WorkQueue::Turn::last;
-  if (in_play_ && in_play_()) return WorkQueue::Turn::spare;
+  if (in_play_()) return WorkQueue::Turn::spare;
   return std::ranges::any_of(batch.pieces, &Landed::slow) ? WorkQueue::Turn::last : WorkQueue::Turn::bulk;
+}
+
+bool Downloads::is_full(const Batch& batch) const {
+  return batch.size >= kBulkBatchSize || (batch.size >= kBatchSize && turn_of(batch) != WorkQueue::Turn::bulk);
 }
 
 void Downloads::hand_over(Batch batch, bool goes_first) {
@@ -157,6 +164,7 @@ void Downloads::hand_over(Batch batch, bool goes_first) {
   };
   const WorkQueue::Turn turn = goes_first ? WorkQueue::Turn::next : turn_of(batch);
   workers_.add(std::bind_front(work, std::move(batch.pieces)), batch.size, turn);
+  if (!goes_first && !in_play_()) workers_.wait_for_disk();
 }
 
 void Downloads::on_end(TransferId id, const net::Outcome& outcome) {

@@ -79,6 +79,7 @@ class Downloads {
   void on_bytes(TransferId id, ByteView bytes);
   void classify(Landed& piece) const;
   WorkQueue::Turn turn_of(const Batch& batch) const;
+  bool is_full(const Batch& batch) const;
   void hand_over(Batch batch, bool goes_first);
   void on_end(TransferId id, const net::Outcome& outcome);
   std::vector<WantId> given_up() const;
@@ -87,7 +88,7 @@ class Downloads {
 
   std::unique_ptr<Source> source_;
   std::function<void()> changed_;
-  std::function<bool()> in_play_;
+  std::function<bool()> in_play_ = [] { return false; };
   mutable std::mutex mutex_;
   Scheduler scheduler_;
   std::map<WantId, std::shared_ptr<Open>> open_;

@@ -7,11 +7,13 @@
 #include "core/error.hpp"
 #include "downloader/fetch/gently.hpp"
 #include "downloader/fetch/work_threads.hpp"
+#include "downloader/store/unsynced.hpp"
 
 namespace sprout::downloader {
 namespace {
 
-constexpr size_t kMaxBytes = 450'000;  // waiting or in work; a crash loses them
+constexpr size_t kMaxBytes = 450'000;              // waiting or in work
+constexpr size_t kBulkBytesToAThread = 1'000'000;  // keeps it busy while the caller does some too
 
 }  // namespace
 
@@ -46,16 +48,21 @@ void WorkQueue::add(std::function<void()> work, size_t bytes, Turn turn) {
   // Nor may the caller do work that could wait for them.
   if (turn == Turn::bulk && spare_bytes_ > 0) turn = Turn::last;
   if (!start_threads(queue_for(turn), turn)) turn = Turn::last;
-  if (turn == Turn::bulk && bytes_ >= kMaxBytes) {
+  if (turn == Turn::bulk && bytes_ >= bulk_.threads * kBulkBytesToAThread) {
     lock.unlock();
     return work();
   }
   Queue& queue = queue_for(turn);
-  if (turn != Turn::next) done_.wait(lock, [&] { return *queue.bytes < kMaxBytes; });
+  if (turn == Turn::last || turn == Turn::spare) done_.wait(lock, [&] { return *queue.bytes < kMaxBytes; });
   queue.work.emplace(turn == Turn::next ? queue.work.begin() : queue.work.end(), std::move(work), bytes);
   *queue.bytes += bytes;
   lock.unlock();
   queue.added.notify_one();
+}
+
+void WorkQueue::wait_for_disk() {
+  std::unique_lock lock(mutex_);
+  done_.wait(lock, [&] { return bytes_ == 0 || Unsynced::has_room(bytes_); });
 }
 
 void WorkQueue::run(Queue& queue, const std::stop_token& stop) {

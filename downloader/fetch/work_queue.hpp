@@ -20,6 +20,8 @@ class WorkQueue {
 
   // Blocks while too many bytes are waiting, which slows the download to what the disk takes.
   void add(std::function<void()> work, size_t bytes, Turn turn);
+  // Blocks while the work here and what is unsynced reach their limit together. Past it the work itself waits.
+  void wait_for_disk();
 
  private:
   struct Queue {

@@ -142,14 +142,14 @@ uint64_t Store::put(std::span<const CheckedChunk> chunks, uint64_t downloaded) {
 }
 
 bool Store::is_sync_due() const {
-  return std::max(unsynced_download_, unsynced_size_) >= kSyncStep || unsynced_.size() >= kSegmentsToASync;
+  return unsynced_download_.is_due() || unsynced_size_ >= kSyncStep || unsynced_.size() >= kSegmentsToASync;
 }
 
 void Store::keep_up(uint64_t downloaded) {
   Lock lock(mutex_);
-  unsynced_download_ += downloaded;
+  unsynced_download_.add(downloaded);
   if (!is_sync_due()) return;
-  const auto is_far_ahead = [&] { return unsynced_download_ >= kMostUnsynced || unsynced_.size() >= kSegmentsToASync; };
+  const auto is_far_ahead = [&] { return unsynced_download_.is_too_much() || unsynced_.size() >= kSegmentsToASync; };
   const bool waits = is_far_ahead();
   lock.unlock();
   changed_.notify_all();
@@ -173,7 +173,7 @@ void Store::sync() {
 // Called with both locks.
 void Store::sync(Lock& lock, Extent extent) {
   if (sync_failure_) throw Error(*sync_failure_);
-  const uint64_t downloaded = unsynced_download_;
+  const uint64_t downloaded = unsynced_download_.bytes();
   // Records prove themselves, so the index may lag by a segment. The next start would read that much again.
   const bool indexes = extent == Extent::all || pending_.lengths.size() > 1;
   const Index::Change change = indexes ? std::exchange(pending_, {}) : Index::Change();
@@ -198,7 +198,7 @@ void Store::sync(Lock& lock, Extent extent) {
     for (const auto& file : files) file->sync();
     if (folder_changed) os::sync_folder(folder_);
     lock.lock();
-    unsynced_download_ -= downloaded;
+    unsynced_download_.remove(downloaded);
     lock.unlock();
     changed_.notify_all();
     if (!change.empty()) parts_.index.apply(change);
@@ -217,6 +217,7 @@ bool Store::has_failed() {
 }
 
 void Store::sync_in_background(const std::stop_token& stop) {
+  os::take_short_turns();  // a sync wakes it several times, and the download may be waiting
   Lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return !pending_.empty(); })) {
     const bool busy = changed_.wait_for(lock, stop, kSyncDelay, [&] { return is_sync_due(); });

@@ -8,6 +8,7 @@
 #include "core/os/page_cache.hpp"
 #include "downloader/plan/checked_chunk.hpp"
 #include "downloader/store/recovery.hpp"
+#include "downloader/store/unsynced.hpp"
 
 namespace sprout::downloader {
 
@@ -85,7 +86,7 @@ class Store {
   std::vector<std::shared_ptr<os::File>> unsynced_;
   os::CacheShare cache_share_;
   std::vector<uint32_t> to_forget_;  // full segments, which leave the page cache after the next sync
-  uint64_t unsynced_download_ = 0;   // in bytes, until their sync has ended
+  Unsynced unsynced_download_;       // until their sync has ended
   uint64_t unsynced_size_ = 0;       // on the disk, until their sync has begun
   Index::Change pending_;
   bool folder_changed_ = false;

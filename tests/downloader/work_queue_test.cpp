@@ -37,7 +37,6 @@ TEST_F(WorkQueueTest, TheCallerDoesBulkWorkOnlyWhenThereIsNoRoom) {
   EXPECT_EQ(runner_of(Turn::bulk), std::this_thread::get_id());
 }
 
-// A crash loses what waits here, so two kinds of work must not double it.
 TEST_F(WorkQueueTest, BulkWorkSharesItsRoomWithOtherWork) {
   add_stuck(kPastAnyRoom, Turn::last);
   EXPECT_EQ(runner_of(Turn::bulk), std::this_thread::get_id());
