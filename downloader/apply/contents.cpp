@@ -8,7 +8,7 @@ namespace sprout::downloader {
 
 namespace {
 
-constexpr size_t kHashedAtOnce = 400'000;
+constexpr size_t kHashedAtOnce = 800'000;
 
 std::vector<Hash> hashes_of(ByteView bytes, std::span<const ChunkRef> chunks) {
   std::vector<ByteView> parts;

@@ -45,54 +45,73 @@ void LocalChunks::sort() { std::ranges::sort(spots_, {}, &Spot::hash); }
 
 bool LocalChunks::has(ShortHash hash) const { return std::ranges::binary_search(spots_, hash, {}, &Spot::hash); }
 
-// Unchecked, and empty where there is no such copy.
-std::vector<Bytes> LocalChunks::read_copies(std::span<const ShortHash> hashes, ptrdiff_t copy) const {
-  std::vector<Bytes> copies(hashes.size());
+const LocalChunks::Spot* LocalChunks::find(ShortHash hash, ptrdiff_t copy) const {
+  const auto first = std::ranges::lower_bound(spots_, hash, {}, &Spot::hash);
+  return spots_.end() - first > copy && first[copy].hash == hash ? &first[copy] : nullptr;
+}
+
+// Neighbours take one call. What cannot be read is left as it was.
+void LocalChunks::read_unchecked(std::span<const Read> reads) const {
+  const auto same_file = [](const Spot& a, const Spot& b) { return a.source == b.source && a.file == b.file; };
   std::optional<os::File> file;
   const Spot* opened = nullptr;
-  for (size_t i = 0; i < hashes.size(); ++i) {
-    const auto first = std::ranges::lower_bound(spots_, hashes[i], {}, &Spot::hash);
-    if (spots_.end() - first <= copy || first[copy].hash != hashes[i]) continue;
-    const Spot& spot = first[copy];
+  for (auto next = reads.begin(); next != reads.end();) {
+    const auto [spot, to] = *next;
+    size_t size = 0;
+    while (next != reads.end() && same_file(*next->spot, *spot) && next->spot->offset == spot->offset + size &&
+           next->to == to + size) {
+      size += next++->spot->size;
+    }
     try {
-      if (opened == nullptr || opened->source != spot.source || opened->file != spot.file) {
-        file = os::File(sources_[spot.source](spot.file), os::Open::read);
-        opened = &spot;
+      if (opened == nullptr || !same_file(*opened, *spot)) {
+        file = os::File(sources_[spot->source](spot->file), os::Open::read);
+        opened = spot;
       }
-      copies[i].resize(spot.size);
-      file.value().read_at(spot.offset, copies[i]);
+      file.value().read_at(spot->offset, {to, size});
     } catch (const Error& error) {
       log_error("{}", error.what());
     }
   }
-  return copies;
 }
 
-std::vector<Bytes> LocalChunks::read(std::span<const ShortHash> hashes) const {
-  return read(hashes, [&](size_t i, const Hash& found) { return short_hash(found) == hashes[i]; });
+bool LocalChunks::append_bases(std::span<const ShortHash> hashes, Bytes& bases) const {
+  std::vector<Read> reads;
+  size_t size = 0;
+  for (const ShortHash hash : hashes) {
+    const Spot* spot = find(hash, 0);
+    if (spot == nullptr) return false;
+    reads.push_back({spot, nullptr});
+    size += spot->size;
+  }
+  bases.resize(bases.size() + size);
+  char* to = std::span(bases).last(size).data();
+  for (Read& read : reads) read.to = std::exchange(to, to + read.spot->size);
+  read_unchecked(reads);
+  return true;
 }
 
-std::vector<Bytes> LocalChunks::read(std::span<const Hash> hashes) const {
-  std::vector<ShortHash> heads(hashes.size());
-  std::ranges::transform(hashes, heads.begin(), [](const Hash& hash) { return short_hash(hash); });
-  return read(heads, [&](size_t i, const Hash& found) { return found == hashes[i]; });
-}
-
-std::vector<Bytes> LocalChunks::read(std::span<const ShortHash> hashes, const IsRight& is_right) const {
-  std::vector<Bytes> result(hashes.size());
-  std::vector<size_t> lacking(hashes.size());
+std::vector<size_t> LocalChunks::read(std::span<const Wanted> chunks) const {
+  std::vector<size_t> lacking(chunks.size());
   std::iota(lacking.begin(), lacking.end(), 0);
   for (int copy = 0; copy < kCopiesTried && !lacking.empty(); ++copy) {
-    std::vector<ShortHash> wanted(lacking.size());
-    std::ranges::transform(lacking, wanted.begin(), [&](size_t i) { return hashes[i]; });
-    std::vector<Bytes> copies = read_copies(wanted, copy);
-    const std::vector<Hash> found = sha256_each(std::vector<ByteView>(copies.begin(), copies.end()));
-    for (size_t k = 0; k < lacking.size(); ++k) {
-      if (is_right(lacking[k], found[k])) result[lacking[k]] = std::move(copies[k]);
+    std::vector<Read> reads;
+    std::vector<ByteView> copies;
+    for (const size_t i : lacking) {
+      const auto& [hash, room] = chunks[i];
+      const Spot* spot = find(short_hash(hash), copy);
+      if (spot != nullptr && spot->size == room.size()) reads.push_back({spot, room.data()});
+      copies.emplace_back(room.data(), room.size());
     }
-    std::erase_if(lacking, [&](size_t i) { return !result[i].empty(); });
+    if (reads.empty()) break;
+    read_unchecked(reads);
+    const std::vector<Hash> found = sha256_each(copies);
+    std::vector<size_t> wrong;
+    for (size_t k = 0; k < lacking.size(); ++k) {
+      if (found[k] != chunks[lacking[k]].hash) wrong.push_back(lacking[k]);
+    }
+    lacking = std::move(wrong);
   }
-  return result;
+  return lacking;
 }
 
 }  // namespace sprout::downloader

@@ -7,8 +7,8 @@
 
 namespace sprout::downloader {
 
-// Where chunks are believed to lie in files on this machine. Every read is hashed, so a wrong belief only costs a
-// download. Add, then sort; after that it is thread-safe.
+// Where chunks are believed to lie in files on this machine. What is read is hashed, or what a delta makes of it is, so
+// a wrong belief only costs a download. Add, then sort; after that it is thread-safe.
 class LocalChunks {
  public:
   // Some files, which go by numbers, as their paths would take more memory than all else.
@@ -24,9 +24,15 @@ class LocalChunks {
   void sort();
 
   bool has(ShortHash hash) const;
-  // One is empty if no copy of it is intact. Several at once are read and hashed faster.
-  std::vector<Bytes> read(std::span<const ShortHash> hashes) const;
-  std::vector<Bytes> read(std::span<const Hash> hashes) const;
+  // Unchecked. Returns false if one is not known.
+  bool append_bases(std::span<const ShortHash> hashes, Bytes& bases) const;
+
+  struct Wanted {
+    Hash hash;
+    std::span<char> room;  // of the chunk's size
+  };
+  // Returns the indices of those that have no intact copy. Many at once are read and hashed faster.
+  std::vector<size_t> read(std::span<const Wanted> chunks) const;
 
  private:
   struct Spot {
@@ -37,10 +43,13 @@ class LocalChunks {
     uint32_t source : 8;
   };
 
-  using IsRight = std::function<bool(size_t index, const Hash& found)>;
+  struct Read {
+    const Spot* spot;
+    char* to;
+  };
 
-  std::vector<Bytes> read(std::span<const ShortHash> hashes, const IsRight& is_right) const;
-  std::vector<Bytes> read_copies(std::span<const ShortHash> hashes, ptrdiff_t copy) const;
+  const Spot* find(ShortHash hash, ptrdiff_t copy) const;
+  void read_unchecked(std::span<const Read> reads) const;
 
   std::vector<std::function<std::string(size_t)>> sources_;
   std::deque<Spot> spots_;  // which grows without a second copy

@@ -13,7 +13,7 @@ namespace sprout::downloader {
 namespace {
 
 constexpr uint64_t kBlockSize = 4096;
-constexpr uint64_t kRunSize = 500'000;  // copied in one write
+constexpr uint64_t kRunSize = 800'000;  // copied in one write
 // For the state, the index and the logs. A switch that ran out of room would leave neither release playable.
 constexpr uint64_t kRoomToSwitch = 200'000;
 constexpr size_t kWorthARequest = 12'000;  // smaller writes wait for a sync, which sends neighbours together
@@ -158,20 +158,15 @@ void Staging::copy_run(std::span<const Slot> run) {
     return std::span(bytes).subspan(static_cast<size_t>(slot.offset - run.front().offset), slot.size);
   };
   std::vector<Slot> in_files;
-  std::vector<Hash> hashes;
+  std::vector<LocalChunks::Wanted> wanted;
   for (const Slot& slot : run) {
     if (store_.read(slot.chunk(), 0, room_for(slot))) continue;
     in_files.push_back(slot);
-    hashes.push_back(slot.chunk().hash);
+    wanted.push_back({slot.chunk().hash, room_for(slot)});
   }
-  const std::vector<Bytes> found = local_.read(hashes);
-  for (size_t i = 0; i < found.size(); ++i) {
-    if (const std::span<char> room = room_for(in_files[i]); found[i].size() == room.size()) {
-      found[i].copy(room.data(), room.size());
-    } else {
-      const std::lock_guard lock(failing_);
-      failed_copies_.push_back(in_files[i]);
-    }
+  for (const size_t i : local_.read(wanted)) {
+    const std::lock_guard lock(failing_);
+    failed_copies_.push_back(in_files[i]);
   }
   write(run.front().file, run.front().offset,
         {bytes.data(), static_cast<size_t>(run.back().end() - run.front().offset)});

@@ -31,7 +31,9 @@ class Staging final : public Shelf {
   bool lacks(const Hash& hash) const override;
   void take(std::span<const CheckedChunk> chunks, uint64_t downloaded) override;
   bool has_base(ShortHash hash) const override { return local_.has(hash); }
-  std::vector<Bytes> read_bases(std::span<const ShortHash> hashes) const override { return local_.read(hashes); }
+  bool append_bases(std::span<const ShortHash> hashes, Bytes& bases) const override {
+    return local_.append_bases(hashes, bases);
+  }
 
  private:
   // One chunk's place in a staged file. Kept small, as there may be millions.

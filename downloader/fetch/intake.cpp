@@ -57,20 +57,14 @@ bool Intake::check_results(const Delta& delta, std::vector<Bytes> results) {
 }
 
 Bytes Intake::read_bases(const Delta& delta) const {
-  constexpr size_t kFromShelfAtOnce = 8;
+  constexpr size_t kFromShelfAtOnce = 32;
   Bytes bases;
   bases.reserve(std::min(delta.bases.size() * kMaxWireSize, kMaxDeltaBytes));
-  const auto check = [&](size_t size) {
-    if (size == 0 || bases.size() + size > kMaxDeltaBytes) fail_without_base();
-  };
   std::vector<ShortHash> shelved;
   const auto read_shelved = [&] {
     if (shelved.empty()) return;
-    if (order_.shelf == nullptr) fail_without_base();
-    for (const Bytes& base : order_.shelf->read_bases(std::exchange(shelved, {}))) {
-      check(base.size());
-      bases += base;
-    }
+    const bool here = order_.shelf != nullptr && order_.shelf->append_bases(std::exchange(shelved, {}), bases);
+    if (!here || bases.size() > kMaxDeltaBytes) fail_without_base();
   };
   for (const ShortHash hash : delta.bases) {
     const auto found = store_.reader().find(hash);
@@ -78,7 +72,7 @@ Bytes Intake::read_bases(const Delta& delta) const {
     if (found || shelved.size() == kFromShelfAtOnce) read_shelved();
     if (!found) continue;
     const size_t size = found->record.header.size;
-    check(size);
+    if (size == 0 || bases.size() + size > kMaxDeltaBytes) fail_without_base();
     bases.resize(bases.size() + size);
     decode_chunk(found->record.stored, std::span(bases).last(size));
   }

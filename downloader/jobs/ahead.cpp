@@ -23,7 +23,9 @@ class StoreBesideFiles final : public Shelf {
   bool lacks(const Hash& hash) const override { return !store_.reader().has(hash) && !files_.has(short_hash(hash)); }
   void take(std::span<const CheckedChunk> chunks, uint64_t downloaded) override { store_.put(chunks, downloaded); }
   bool has_base(ShortHash hash) const override { return files_.has(hash); }
-  std::vector<Bytes> read_bases(std::span<const ShortHash> hashes) const override { return files_.read(hashes); }
+  bool append_bases(std::span<const ShortHash> hashes, Bytes& bases) const override {
+    return files_.append_bases(hashes, bases);
+  }
 
  private:
   Store& store_;

@@ -17,8 +17,8 @@ class Shelf {
   // Gets chunks that cost `downloaded` bytes: perhaps one twice, or one that it does not lack.
   virtual void take(std::span<const CheckedChunk> chunks, uint64_t downloaded) = 0;
   virtual bool has_base(ShortHash hash) const = 0;
-  // One is empty if its bytes turn out to be gone or changed.
-  virtual std::vector<Bytes> read_bases(std::span<const ShortHash> hashes) const = 0;
+  // Returns false if one is not here. Their bytes may have changed, which the hashes of a delta's results then show.
+  virtual bool append_bases(std::span<const ShortHash> hashes, Bytes& bases) const = 0;
 };
 
 }  // namespace sprout::downloader

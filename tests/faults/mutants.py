@@ -68,10 +68,10 @@ MUTANTS = [
         "EIO for good",
     ),
     Mutant(
-        "the check of a base in the old files",
+        "the check of what is copied from the old files",
         "downloader/apply/local_chunks.cpp",
-        r"if \(is_right\(lacking\[k\], found\[k\]\)\)",
-        "",
+        r"found\[k\] != chunks\[lacking\[k\]\]\.hash",
+        "false",
         "update from rotten files, plain",
     ),
 ]
@@ -98,8 +98,8 @@ def variant(changes: Mapping[str, tuple[str, str]], folder: Path) -> Path:
 def with_small_sync_steps(rig: Rig) -> Rig:
     """Its sproutd syncs in the middle of a tiny game's download, as the real one does in a large game's."""
     steps = "kMostUnsynced = 6000, kSyncStep = 2000, kStagedWriteStep = 8000"
-    change = '#include "downloader/store/sync_step.hpp"', f"namespace sprout::downloader {{ constexpr uint64_t {steps}; }}"
-    users = "downloader/store/store.cpp", "downloader/apply/staged_syncs.cpp"
+    change = '#include "downloader/store/unsynced.hpp"', f"namespace sprout::downloader {{ constexpr uint64_t {steps}; }}"
+    users = "downloader/store/store.cpp", "downloader/store/unsynced.cpp", "downloader/apply/staged_syncs.cpp"
     return replace(rig, daemon=variant(dict.fromkeys(users, change), rig.folder))
 
 
