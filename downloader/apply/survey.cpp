@@ -44,8 +44,8 @@ bool has_right_mode(const os::FileInfo& info, const PlacedEntry& entry, const st
 }
 
 // Returns what leaves, and calls stays(old index, new index) for each other entry of the record.
-Leaving compare(const Site& site, const PlacedFiles& wanted, const std::function<void(size_t, size_t)>& stays) {
-  Leaving leaving{load_placed(site.record()).value_or(PlacedFiles())};
+Leaving compare(PlacedFiles record, const PlacedFiles& wanted, const std::function<void(size_t, size_t)>& stays) {
+  Leaving leaving{std::move(record)};
   for (size_t i = 0, next = 0; i < leaving.record.size(); ++i) {
     const PlacedEntry placed = leaving.record.head(i);
     while (next < wanted.size() && wanted.path(next) < placed.path) ++next;
@@ -60,17 +60,19 @@ Leaving compare(const Site& site, const PlacedFiles& wanted, const std::function
 
 class Surveyor {
  public:
-  Surveyor(const Site& site, Journal& wanted, Scrutiny scrutiny, LocalChunks& local)
-      : site_(site),
+  Surveyor(RecordCheck& check, Journal& wanted, LocalChunks& local)
+      : site_(check.site()),
         wanted_(wanted),
-        scrutiny_(scrutiny),
+        scrutiny_(check.scrutiny()),
         local_(local),
-        wanted_source_(local.add_source(site, wanted.files())),
-        ground_(site, Ground::kToRead),
+        wanted_source_(local.add_source(site_, wanted.files())),
+        ground_(site_, Ground::kToRead),
         in_record_(wanted.size(), kNone),
         is_right_(wanted.size()) {
-    result_.leaving =
-        compare(site, wanted.files(), [&](size_t old, size_t next) { in_record_[next] = static_cast<uint32_t>(old); });
+    CheckedRecord checked = check.take();
+    as_stamped_ = std::move(checked.as_stamped);
+    result_.leaving = compare(std::move(checked.record), wanted.files(),
+                              [&](size_t old, size_t next) { in_record_[next] = static_cast<uint32_t>(old); });
     if (!result_.leaving.entries.empty()) note_leaving(result_.leaving);
   }
 
@@ -80,6 +82,11 @@ class Surveyor {
     const PlacedEntry entry = wanted_.files()[index];
     std::optional<PlacedEntry> placed;
     if (in_record_[index] != kNone) placed = result_.leaving.record[in_record_[index]];
+    if (placed && as_stamped_[in_record_[index]] != 0 && placed->chunks == entry.chunks && placed->mode == entry.mode) {
+      wanted_.set_stamp(index, placed->stamp);
+      is_right_[index] = 1;
+      return wanted_.set_step(index, Step::keep);
+    }
     // Where names ignore case, what seems to be here may be a file that is about to be removed.
     if (!placed && !leaving_.empty() && std::ranges::binary_search(leaving_, checksum(fold(entry.path)))) return;
     const std::optional<os::FileInfo> info = ground_.info(entry.path);
@@ -110,7 +117,8 @@ class Surveyor {
     parallel_over_files(leaving_.size(), [&](size_t i) {
       const PlacedEntry placed = leaving.record[leaving.entries[i]];
       leaving_[i] = checksum(fold(placed.path));
-      const std::optional<os::FileInfo> info = ground_.info(placed.path);
+      untouched[i] = as_stamped_[leaving.entries[i]];
+      const std::optional<os::FileInfo> info = untouched[i] != 0 ? std::nullopt : ground_.info(placed.path);
       if (!info || info->kind != os::FileKind::file) return;
       const std::string path = site_.at(placed.path);
       untouched[i] = is_untouched(path, *info, placed) ? 1 : 0;
@@ -155,6 +163,7 @@ class Surveyor {
   LocalChunks& local_;
   LocalChunks::Source wanted_source_;
   Ground ground_;
+  std::vector<char> as_stamped_;     // for each entry of the record
   std::vector<uint32_t> in_record_;  // for each wanted entry
   std::vector<char> is_right_;       // whether a file holds its wanted bytes; most do, so they take no lock
   std::vector<uint64_t> leaving_;    // checksums of folded paths, ascending
@@ -165,11 +174,11 @@ class Surveyor {
 }  // namespace
 
 Leaving find_leaving(const Site& site, const PlacedFiles& wanted) {
-  return compare(site, wanted, [](size_t, size_t) {});
+  return compare(load_placed(site.record()).value_or(PlacedFiles()), wanted, [](size_t, size_t) {});
 }
 
-Survey survey(const Site& site, Journal& wanted, Scrutiny scrutiny, LocalChunks& local, const std::stop_token& stop) {
-  Surveyor surveyor(site, wanted, scrutiny, local);
+Survey survey(RecordCheck& check, Journal& wanted, LocalChunks& local, const std::stop_token& stop) {
+  Surveyor surveyor(check, wanted, local);
   parallel_over_files(wanted.size(), [&](size_t i) {
     if (stop.stop_requested()) fail(Fault::cancelled, "the work was cancelled");
     surveyor.choose_step(i);

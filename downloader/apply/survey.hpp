@@ -4,13 +4,9 @@
 
 #include "downloader/apply/journal.hpp"
 #include "downloader/apply/local_chunks.hpp"
+#include "downloader/apply/record_check.hpp"
 
 namespace sprout::downloader {
-
-enum class Scrutiny {
-  stamps,  // a file with its recorded size, time and id is not read
-  bytes,
-};
 
 // The entries of the old record that must go, as the new list has no such file, folder or link.
 struct Leaving {
@@ -25,6 +21,6 @@ struct Survey {
 };
 
 // Compares what is on disk with `wanted`, and sets each entry's step. Adds the chunks that it finds to `local`.
-Survey survey(const Site& site, Journal& wanted, Scrutiny scrutiny, LocalChunks& local, const std::stop_token& stop);
+Survey survey(RecordCheck& check, Journal& wanted, LocalChunks& local, const std::stop_token& stop);
 
 }  // namespace sprout::downloader

@@ -60,8 +60,8 @@ Json export_job(Job& job) {
   state.mode == InstallMode::store ? fill_store(job, steps, everything) : steps.fetch_trees();
 
   // It needs no journal on disk: a second run adopts the files that the first one placed.
-  Placement placement(job, site, list_picked(steps, everything), Scrutiny::bytes,
-                      installed_chunks(Site::of(install.paths())));
+  RecordCheck check(site, Scrutiny::bytes, job.stop());
+  Placement placement(job, check, list_picked(steps, everything), installed_chunks(Site::of(install.paths())));
   placement.stage(steps, everything, "Exporting");
   if (!take_steps(site, placement.journal(), placement.take_leaving(), teller(job))) {
     fail(Fault::busy, "another program changed {} during the export; run it again", out);

@@ -52,7 +52,8 @@ std::set<std::string> look(Job& job, const Site& site, const PlacedFiles& list) 
   make_folders(site.own);
   check_list(list, site, os::platform());
   inherit_engine_files(paths, site, list);
-  Placement placement(job, site, list, Scrutiny::stamps);
+  RecordCheck check(site, Scrutiny::stamps, job.stop());
+  Placement placement(job, check, list);
   const std::vector<std::string> changes = placement.changes();
   if (changes.empty()) save_record(site, placement.journal());
   return {changes.begin(), changes.end()};
@@ -61,7 +62,8 @@ std::set<std::string> look(Job& job, const Site& site, const PlacedFiles& list) 
 // No journal is saved: each file comes whole by a rename, and a second run adopts those that the first one placed.
 void place(Job& job, NamedFiles& files, const Site& site, const Request& request) {
   const os::File lock = lock_engine_files(job.install().paths());
-  Placement placement(job, site, request.list, Scrutiny::stamps);
+  RecordCheck check(site, Scrutiny::stamps, job.stop());
+  Placement placement(job, check, request.list);
   Journal& journal = placement.journal();
   for (size_t i = 0; i < journal.size(); ++i) {
     if (journal.step(i) == Step::patch) journal.set_step(i, Step::replace);

@@ -40,12 +40,12 @@ PlacedFiles fit_for(Job& job, const Site& site, const PlacedFiles& list) {
 
 }  // namespace
 
-Placement::Placement(Job& job, Site site, const PlacedFiles& wanted, Scrutiny scrutiny, LocalChunks local)
+Placement::Placement(Job& job, RecordCheck& check, const PlacedFiles& wanted, LocalChunks local)
     : job_(job),
-      site_(std::move(site)),
+      site_(check.site()),
       wanted_(fit_for(job, site_, wanted)),
       local_(std::move(local)),
-      survey_(survey(site_, wanted_, scrutiny, local_, job.stop())) {}
+      survey_(survey(check, wanted_, local_, job.stop())) {}
 
 bool Placement::has_changes() const {
   return !survey_.leaving.entries.empty() || wanted_.count(Step::keep) < wanted_.size();

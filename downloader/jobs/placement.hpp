@@ -9,7 +9,7 @@ namespace sprout::downloader {
 class Placement {
  public:
   // `local` may name chunks that lie outside the site.
-  Placement(Job& job, Site site, const PlacedFiles& wanted, Scrutiny scrutiny, LocalChunks local = {});
+  Placement(Job& job, RecordCheck& check, const PlacedFiles& wanted, LocalChunks local = {});
 
   bool has_changes() const;
   // The paths that will be added, changed or removed.

@@ -65,11 +65,12 @@ bool is_untidy(const Install& install) {
 Placement plan(Job& job, ReleaseDownload& steps, Scrutiny scrutiny) {
   Install& install = job.install();
   const uint64_t selection = selection_checksum(install);
+  RecordCheck check(Site::of(install.paths()), scrutiny, job.stop());
   if (is_plain(install)) steps.fetch_trees();
   PlacedFiles wanted = is_plain(install) ? list_picked(steps, steps.selected(Depth::all))
                                          : list_on_disk(steps, install.store().reader());
   wanted.summary.selection = selection;
-  return {job, Site::of(install.paths()), wanted, scrutiny};
+  return {job, check, wanted};
 }
 
 // Returns whether the files now match the release.
