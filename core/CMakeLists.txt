@@ -3,11 +3,13 @@ sprout_library(sprout_core FOLDERS . os format install
 if(MINGW)
   target_sources(sprout_core PRIVATE os/mingw/thread_exit_windows.cpp)
 endif()
-# Not on Windows, where GCC misaligns the stack for AVX.
-if(NOT WIN32 AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  target_sources(sprout_core PRIVATE avx2/checksum_posix.cpp)
-  set_source_files_properties(avx2/checksum_posix.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
+# GCC for Windows does not align the stack for AVX.
+set(any_alignment $<$<AND:$<BOOL:${MINGW}>,$<CXX_COMPILER_ID:GNU>>:-Wa,-muse-unaligned-vector-move>)
+if(NOT MSVC AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_sources(sprout_core PRIVATE avx2/checksum.cpp)
+  set_source_files_properties(avx2/checksum.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;${any_alignment}")
   set_source_files_properties(hash.cpp PROPERTIES COMPILE_DEFINITIONS SPROUT_AVX2)
+  set_source_files_properties(crypto/sha256_blocks.cpp PROPERTIES COMPILE_OPTIONS "${any_alignment}")
 endif()
 if(NOT WIN32 AND fmt_VERSION_MAJOR EQUAL 9)
   add_library(sprout_own_fmt OBJECT own_fmt/own_fmt_posix.cpp)

@@ -52,6 +52,9 @@ class File {
   void write_at(uint64_t offset, ByteView bytes) const;
   void append(ByteView bytes) const;
   void resize(uint64_t size) const;
+  // A hint that these bytes will be written: finding their room at once is quicker, and keeps it in one piece. The size
+  // stays, but the room is taken.
+  void reserve(uint64_t offset, uint64_t size) const;
   // Makes the contents durable.
   void sync() const;
   // Starts writing to the disk, so that a later sync is short.

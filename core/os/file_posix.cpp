@@ -140,6 +140,10 @@ void File::resize(uint64_t size) const {
     fail_errno("resize", path_);
 }
 
+void File::reserve(uint64_t offset, uint64_t size) const {
+  ::fallocate(fd(*this), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset), static_cast<off_t>(size));
+}
+
 void File::sync() const {
   if (sync_descriptor(fd(*this)) != 0) fail_sync(path_, [&] { forget_cached(*this); });
 }

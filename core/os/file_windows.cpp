@@ -116,6 +116,8 @@ void File::resize(uint64_t size) const {
   }
 }
 
+void File::reserve(uint64_t /*offset*/, uint64_t /*size*/) const {}
+
 void File::sync() const {
   if (::FlushFileBuffers(handle_of(*this))) return;
   if (::GetLastError() != ERROR_ACCESS_DENIED) fail_system("sync", path_);

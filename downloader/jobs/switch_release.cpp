@@ -8,7 +8,7 @@
 namespace sprout::downloader {
 namespace {
 
-void download(ReleaseDownload& steps, Depth depth, const std::string& action) {
+void download(ReleaseDownload& steps, Store& store, Depth depth, const std::string& action) {
   if (depth == Depth::boot) {
     std::vector<LocatedChunk> boot_set = steps.boot_set();
     const Cost cost = steps.cost(boot_set);
@@ -24,6 +24,7 @@ void download(ReleaseDownload& steps, Depth depth, const std::string& action) {
   };
   if (Cost cost = steps.cost(pick); cost.missing > 0) {
     steps.announce(action, cost.download, cost.disk);
+    store.expect(cost.disk);
     steps.fetch(pick, std::move(cost.lacking), kCommandRank.urgency);
   }
   // What is left of it belongs to files that were not selected.
@@ -78,7 +79,7 @@ void switch_release(Job& job, const ReleaseRef& ref, uint64_t sequence, Depth de
   if (same || !before.current) action = "Installing";
   const bool plain = before.mode == InstallMode::plain;
   if (!plain || !same) steps.fetch_patch();
-  if (!plain) download(steps, depth, action);
+  if (!plain) download(steps, install.store(), depth, action);
   install.store().sync();
 
   const auto changing = job.lock_changes();

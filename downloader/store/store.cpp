@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::chrono::seconds kSyncDelay{2};
 constexpr size_t kWriteSize = 500'000;
+constexpr size_t kLargestWrite = kWriteSize + sizeof(RecordHeader) + kMaxChunkSize;
 constexpr size_t kSegmentsToASync = 3;  // as a small download may yield much
 
 }  // namespace
@@ -72,6 +73,11 @@ bool Store::check(const Hash& hash) {
   return check_locked(hash);
 }
 
+void Store::expect(uint64_t size) {
+  const Lock lock(mutex_);
+  expected_size_ = size;
+}
+
 void Store::open_segment() {
   segment_file_ = std::make_shared<os::File>(segment_path(folder_, segment_), os::Open::edit_or_create);
   folder_changed_ = true;
@@ -90,6 +96,10 @@ Place Store::append(ByteView records) {
     ++segment_;
   }
   if (!segment_file_) open_segment();
+  // Short of the segment's end, which may stay empty.
+  if (segment_size_ == 0 && expected_size_ > kLargestWrite)
+    segment_file_->reserve(0, std::min<uint64_t>(expected_size_, kSegmentSize - kLargestWrite));
+  expected_size_ -= std::min<uint64_t>(expected_size_, records.size());
   segment_file_->write_at(segment_size_, records);
   const Place place{segment_, static_cast<uint32_t>(segment_size_)};
   pending_.lengths[segment_] = segment_size_ += records.size();

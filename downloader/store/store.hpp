@@ -29,6 +29,8 @@ class Store {
 
   const StoreReader& reader() const { return reader_; }
 
+  // A hint that records of about this size are coming, and that the disk has room for them.
+  void expect(uint64_t size);
   // Keeps chunks that cost `downloaded` bytes, in place of any damaged copies. Returns the size of those that are new.
   uint64_t put(std::span<const CheckedChunk> chunks, uint64_t downloaded);
   // Whether an intact copy is here. Forgets a damaged one, so that has() stops counting it.
@@ -82,6 +84,7 @@ class Store {
   Recovered parts_;
   uint32_t segment_ = 0;  // the newest
   uint64_t segment_size_ = kSegmentSize;
+  uint64_t expected_size_ = 0;
   std::shared_ptr<os::File> segment_file_;
   std::vector<std::shared_ptr<os::File>> unsynced_;
   os::CacheShare cache_share_;

@@ -11,7 +11,7 @@ from faults.seam import CENSUS, Op
 # One call of the C library's may make more of these, as when it lists a folder. All only look.
 AT_LEAST_ONCE = {"newfstatat", "getdents64", "fcntl"}
 # The seam's own, realpath's, and those that change nothing that a crash could lose.
-HARMLESS = {"statx", "readlinkat", "readlink", "close", "lseek", "fchown", "sync_file_range", "execve", "chdir"}
+HARMLESS = {"statx", "readlinkat", "readlink", "close", "lseek", "fchown", "fallocate", "sync_file_range", "execve", "chdir"}
 # Logs, the way to sproutd's socket, the loader's search for libraries, and the shell's reading of a script.
 UNWATCHED = re.compile(r"/\.sprout/logs/|O_PATH|/lib[^/]*\.so| read\(\d+<[^>]*/programs/\w+/sprout>")
 
