@@ -20,8 +20,7 @@ struct FileInfo {
   uint32_t mode = 0;     // POSIX permission bits; Windows gives 0644, 0444 if read-only, and 0755 for folders
   int64_t modified = 0;  // nanoseconds since 1970
   uint64_t links = 0;    // hard links
-  uint64_t device = 0;   // Windows gives it only for folders
-  uint64_t id = 0;       // the file's identity on its device
+  uint64_t id = 0;       // the file's identity on its volume
 
   bool operator==(const FileInfo&) const = default;
 };
@@ -100,6 +99,8 @@ bool remove_folder(const std::string& path);
 void sync_folder(const std::string& path);
 // Makes these files, all on the volume of `folder`, and their names durable: far faster than syncing each.
 void sync_many(const std::string& folder, std::span<const std::string> paths);
+// A number that is the same for all folders of one volume. Links are followed.
+uint64_t volume_of(const std::string& folder);
 uint64_t free_space(const std::string& folder);
 // An absolute path with '/' separators, and with links resolved as far as the path exists.
 std::string absolute(const std::string& path);

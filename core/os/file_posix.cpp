@@ -46,7 +46,6 @@ FileInfo to_info(const struct stat& status) {
           .mode = status.st_mode & 0777,
           .modified = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec,
           .links = status.st_nlink,
-          .device = status.st_dev,
           .id = status.st_ino};
 }
 
@@ -269,6 +268,12 @@ void sync_many(const std::string& folder, std::span<const std::string> paths) {
     folders.insert(parent_of(path));
   }
   for (const std::string_view each : folders) sync_folder(std::string(each));
+}
+
+uint64_t volume_of(const std::string& folder) {
+  struct stat status {};
+  if (::stat(folder.c_str(), &status) != 0) fail_errno("examine", folder);
+  return status.st_dev;
 }
 
 uint64_t free_space(const std::string& folder) {

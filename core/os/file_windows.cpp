@@ -24,6 +24,10 @@ DWORD transfer_size(size_t wanted) { return static_cast<DWORD>(std::min(wanted, 
 
 // -1 on failure.
 intptr_t open_path(const std::string& path, Open how, uint32_t mode, DWORD flags = 0) {
+  // Most such files are new, and need no look for a link.
+  if (how == Open::edit_or_create) {
+    if (const intptr_t made = open_path(path, Open::create, mode, flags); made != -1) return made;
+  }
   const std::wstring native = native_path(path);
   if ((how == Open::edit || how == Open::edit_or_create) && is_link(native)) {
     ::SetLastError(ERROR_CANT_RESOLVE_FILENAME);
@@ -127,7 +131,7 @@ void File::sync() const {
 // Windows starts writing within a second by itself.
 void File::start_sync() const {}
 
-FileInfo File::info() const { return info_of_handle(handle_of(*this), path_); }
+FileInfo File::info() const { return examine(handle_of(*this), path_).info; }
 
 bool File::try_lock(Lock kind) const { return take_lock(*this, kind, LOCKFILE_FAIL_IMMEDIATELY); }
 void File::lock(Lock kind) const { take_lock(*this, kind, 0); }

@@ -22,10 +22,8 @@ namespace {
 constexpr auto kDispositionEx = static_cast<FILE_INFO_BY_HANDLE_CLASS>(21);
 constexpr auto kRenameEx = static_cast<FILE_INFO_BY_HANDLE_CLASS>(22);
 
-std::optional<FileInfo> info_at(const std::string& path, const std::wstring& native, DWORD flags) {
-  if (const Handle handle = open_existing(native, FILE_READ_ATTRIBUTES, flags)) {
-    return info_of_handle(handle.get(), path);
-  }
+std::optional<Examined> examine_at(const std::string& path, const std::wstring& native, DWORD flags) {
+  if (const Handle handle = open_existing(native, FILE_READ_ATTRIBUTES, flags)) return examine(handle.get(), path);
   if (no_such_path()) return std::nullopt;
   fail_system("examine", path);
 }
@@ -41,6 +39,14 @@ std::optional<FileKind> kind_of(const std::wstring& path) {
   if (attributes == INVALID_FILE_ATTRIBUTES) return no_such_path() ? std::nullopt : std::optional(FileKind::file);
   if ((attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 && is_link(path)) return FileKind::link;
   return (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? FileKind::folder : FileKind::file;
+}
+
+// False for a folder, and for a file that is missing, read-only or held.
+bool flush_ordinary_file(const std::string& path, const std::wstring& native) {
+  const Handle file = own(::CreateFileW(native.c_str(), GENERIC_WRITE, kShareAll, nullptr, OPEN_EXISTING,
+                                        FILE_FLAG_OPEN_REPARSE_POINT, nullptr));
+  if (file && !::FlushFileBuffers(file.get())) fail_system("sync", path);
+  return file != nullptr;
 }
 
 // Windows says "access denied" both of a file in use and of one that this user may not touch. This tells them apart.
@@ -112,12 +118,15 @@ struct ReparseHeader {
 
 std::optional<FileInfo> info(const std::string& path) {
   const std::wstring native = native_path(path);
-  auto found = info_at(path, native, FILE_FLAG_OPEN_REPARSE_POINT);
-  if (found && is_link(native)) found->kind = FileKind::link;
-  return found;
+  std::optional<Examined> found = examine_at(path, native, FILE_FLAG_OPEN_REPARSE_POINT);
+  if (found && found->may_be_link && is_link(native)) found->info.kind = FileKind::link;
+  return found ? std::optional(found->info) : std::nullopt;
 }
 
-std::optional<FileInfo> info_of_target(const std::string& path) { return info_at(path, native_path(path), 0); }
+std::optional<FileInfo> info_of_target(const std::string& path) {
+  const std::optional<Examined> found = examine_at(path, native_path(path), 0);
+  return found ? std::optional(found->info) : std::nullopt;
+}
 
 std::vector<std::string> list(const std::string& folder) {
   std::wstring pattern = native_path(folder);
@@ -225,14 +234,25 @@ void sync_many(const std::string& /*folder*/, std::span<const std::string> paths
   std::set<std::string_view> folders;
   std::mutex mutex;
   const auto flush = [&](size_t i) {
-    const std::optional<FileKind> kind = kind_of(native_path(paths[i]));
-    if (kind == FileKind::file) sync_path(paths[i]);
+    const std::wstring native = native_path(paths[i]);
+    const std::optional<FileKind> left = flush_ordinary_file(paths[i], native) ? std::nullopt : kind_of(native);
+    if (left == FileKind::file) sync_path(paths[i]);
     const std::lock_guard lock(mutex);
-    if (kind == FileKind::folder) folders.insert(paths[i]);
+    if (left == FileKind::folder) folders.insert(paths[i]);
     folders.insert(parent_of(paths[i]));
   };
-  parallel_for(paths.size(), flush, std::min(kFlushesAtOnce, 1 + paths.size() / 4));
-  for (const std::string_view folder : folders) sync_folder(std::string(folder));
+  const auto threads_for = [&](size_t count) { return std::min(kFlushesAtOnce, 1 + count / 4); };
+  parallel_for(paths.size(), flush, threads_for(paths.size()));
+  const std::vector<std::string> above(folders.begin(), folders.end());
+  parallel_for(
+      above.size(), [&](size_t i) { sync_folder(above[i]); }, threads_for(above.size()));
+}
+
+uint64_t volume_of(const std::string& folder) {
+  const Handle handle = open_existing(native_path(folder), FILE_READ_ATTRIBUTES);
+  BY_HANDLE_FILE_INFORMATION status{};
+  if (!handle || !::GetFileInformationByHandle(handle.get(), &status)) fail_system("examine", folder);
+  return status.dwVolumeSerialNumber;
 }
 
 uint64_t free_space(const std::string& folder) {

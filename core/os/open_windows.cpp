@@ -31,12 +31,6 @@ int64_t unix_nanoseconds(LARGE_INTEGER time) {
   return static_cast<int64_t>((static_cast<uint64_t>(time.QuadPart) - kTicksBefore1970) * 100);
 }
 
-uint64_t volume_of(HANDLE handle, const std::string& path) {
-  BY_HANDLE_FILE_INFORMATION status{};
-  if (!::GetFileInformationByHandle(handle, &status)) fail_system("examine", path);
-  return status.dwVolumeSerialNumber;
-}
-
 }  // namespace
 
 Handle open_existing(const std::wstring& path, DWORD access, DWORD flags) {
@@ -79,7 +73,7 @@ bool lift_read_only(const std::wstring& path) {
 SECURITY_ATTRIBUTES* security_for(uint32_t mode) { return (mode & 077) == 0 ? owner_only() : nullptr; }
 
 // GetFileInformationByHandle also asks the volume about itself. Under Wine and Proton that takes several times as long.
-FileInfo info_of_handle(HANDLE handle, const std::string& path) {
+Examined examine(HANDLE handle, const std::string& path) {
   static const auto query = in_ntdll<LONG NTAPI(HANDLE, void*, void*, ULONG, int)>("NtQueryInformationFile");
   static const auto error_of = in_ntdll<ULONG NTAPI(LONG)>("RtlNtStatusToDosError");
   AllInformation all{};
@@ -88,13 +82,14 @@ FileInfo info_of_handle(HANDLE handle, const std::string& path) {
   if (status < 0 && status != kNameCutOff) fail_system("examine", path, error_of(status));
   const bool folder = (all.basic.FileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
   const uint32_t file_mode = (all.basic.FileAttributes & FILE_ATTRIBUTE_READONLY) != 0 ? 0444 : 0644;
-  return {.kind = folder ? FileKind::folder : FileKind::file,
-          .size = static_cast<uint64_t>(all.standard.EndOfFile.QuadPart),
-          .mode = folder ? 0755 : file_mode,
-          .modified = unix_nanoseconds(all.basic.LastWriteTime),
-          .links = all.standard.NumberOfLinks,
-          .device = folder ? volume_of(handle, path) : 0,
-          .id = all.id};
+  const FileInfo info{.kind = folder ? FileKind::folder : FileKind::file,
+                      .size = static_cast<uint64_t>(all.standard.EndOfFile.QuadPart),
+                      .mode = folder ? 0755 : file_mode,
+                      .modified = unix_nanoseconds(all.basic.LastWriteTime),
+                      .links = all.standard.NumberOfLinks,
+                      .id = all.id};
+  // Wine shows a link to a folder only by name.
+  return {info, folder || (all.basic.FileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0};
 }
 
 std::string unused_name(std::string_view folder) {

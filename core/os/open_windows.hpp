@@ -31,7 +31,13 @@ bool set_read_only(const std::wstring& path, bool read_only);
 // Whether the path was read-only, and now is not.
 bool lift_read_only(const std::wstring& path);
 SECURITY_ATTRIBUTES* security_for(uint32_t mode);
-FileInfo info_of_handle(HANDLE handle, const std::string& path);
+// A link counts as what it leads to. `may_be_link` tells whether is_link() is worth asking, of a handle that was opened
+// with FILE_FLAG_OPEN_REPARSE_POINT: each look by name costs about as much as an open.
+struct Examined {
+  FileInfo info;
+  bool may_be_link = false;
+};
+Examined examine(HANDLE handle, const std::string& path);
 // A hidden name in the folder that nothing has.
 std::string unused_name(std::string_view folder);
 // Makes a file durable, read-only or not.

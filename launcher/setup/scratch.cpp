@@ -58,7 +58,7 @@ void move_files(const std::string& path, const std::string& to) {
 std::string place_for_discarded(const InstallPaths& paths) {
   std::string scratch = os::scratch_folder();
   make_folders(scratch);
-  const bool same_volume = os::info_of_target(scratch).value().device == os::info(paths.own()).value().device;
+  const bool same_volume = os::volume_of(scratch) == os::volume_of(paths.own());
   const std::string_view parent = parent_of(paths.root());
   return same_volume ? scratch : std::string(parent.empty() ? paths.root() : parent);
 }

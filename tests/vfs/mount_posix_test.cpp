@@ -34,7 +34,7 @@ int ending_of(pid_t child) {
 
 bool is_mounted(const std::string& path) {
   struct statfs status {};
-  return ::statfs(path.c_str(), &status) != 0 || os::info(path)->device != os::info(path + "/..")->device;
+  return ::statfs(path.c_str(), &status) != 0 || os::volume_of(path) != os::volume_of(path + "/..");
 }
 
 class Reading : public Mounted {

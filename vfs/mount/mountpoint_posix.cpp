@@ -59,8 +59,8 @@ bool is_live_mount(const std::string& path) {
   struct statfs status {};
   if (::statfs(path.c_str(), &status) != 0 || status.f_type != FUSE_SUPER_MAGIC) return false;
   const auto here = os::info(path);
-  const auto above = os::info(std::string(parent_of(path)));
-  return here && above && here->device != above->device;
+  return here && here->kind == os::FileKind::folder &&
+         os::volume_of(path) != os::volume_of(std::string(parent_of(path)));
 }
 
 std::string prepare(const std::string& path) {
