@@ -16,13 +16,15 @@ bool Unsynced::has_room(uint64_t unwritten) { return total + unwritten < kMostUn
 void Unsynced::add(uint64_t bytes) {
   bytes_ += bytes;
   total += bytes;
+  judge();
 }
 
 void Unsynced::remove(uint64_t bytes) {
   total -= bytes;
   bytes_ -= bytes;
+  judge();
 }
 
-bool Unsynced::is_due() const { return bytes_ >= kSyncStep; }
+void Unsynced::judge() { due_ = bytes_ >= kSyncStep || (bytes_ > 0 && !has_room(0)); }
 
 }  // namespace sprout::downloader

@@ -19,12 +19,16 @@ class Unsynced {
   uint64_t bytes() const { return bytes_; }
   void add(uint64_t bytes);
   void remove(uint64_t bytes);
-  bool is_due() const;
-  // Then the writer must wait. Only one whose own sync is due does, as no other's would wake it.
-  bool is_too_much() const { return is_due() && !has_room(0); }
+  // Whether to sync. Only add() and remove() change it, so a writer that waits can count on that sync.
+  bool is_due() const { return due_; }
+  // Then the writer must wait for its sync.
+  bool is_too_much() const { return due_ && !has_room(0); }
 
  private:
+  void judge();
+
   uint64_t bytes_ = 0;
+  bool due_ = false;
 };
 
 }  // namespace sprout::downloader

@@ -4,6 +4,9 @@
 
 #include <future>
 
+#include "downloader/store/sync_step.hpp"
+#include "downloader/store/unsynced.hpp"
+
 namespace sprout::downloader {
 namespace {
 
@@ -52,6 +55,20 @@ TEST_F(WorkQueueTest, AwaitedWorkPassesBulkWorkThatIsStuck) {
   for (int i = 0; i < 8; ++i) add_stuck(1, Turn::bulk);
   EXPECT_NE(runner_of(Turn::last), std::this_thread::get_id());
   EXPECT_NE(runner_of(Turn::next), std::this_thread::get_id());
+}
+
+TEST(WorkQueue, TheCallerWaitsWhileWorkAndUnsyncedBytesTogetherReachTheLimit) {
+  Unsynced written;
+  std::promise<void> release;
+  WorkQueue queue;
+  queue.add([released = release.get_future().share()] { released.wait(); }, 1000, Turn::bulk);
+  written.add(kMostUnsynced - 1001);
+  queue.wait_for_disk();
+  written.add(1);
+  const std::future<void> caller = std::async(std::launch::async, [&] { queue.wait_for_disk(); });
+  EXPECT_EQ(caller.wait_for(std::chrono::milliseconds(50)), std::future_status::timeout);
+  release.set_value();
+  caller.wait();
 }
 
 }  // namespace
