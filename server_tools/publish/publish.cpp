@@ -1,6 +1,5 @@
 #include "server_tools/publish/publish.hpp"
-
-#include <future>
+#include "server_tools/publish/transform_choice.hpp"
 
 #include "core/clock.hpp"
 #include "core/crypto/sha256.hpp"
@@ -18,7 +17,6 @@
 #include "server_tools/publish/stand_in_levels.hpp"
 #include "server_tools/publish/ties.hpp"
 #include "server_tools/publish/torrents.hpp"
-#include "server_tools/publish/transform_choice.hpp"
 #include "server_tools/repo/offers.hpp"
 #include "server_tools/tables/rule_table.hpp"
 
@@ -93,7 +91,7 @@ class Publisher {
     result_.repacked = repo_has_release();
     lay_out(manifest);
     add_patches();
-    unchanged_.get();
+    check_build_unchanged();
     if (torrents_) result_.stored.layout.peers = torrents_->offer(result_.stored, *config_.peers, history_.releases());
     state_sizes();
     write_documents();
@@ -164,8 +162,6 @@ class Publisher {
     establish_repo_id(repo_);
     manifest.store(packs_);
     write_packs(build_, boot, traced, history_, table_, packs_);
-    // The next steps keep one core busy. Whatever they read again is held to its checksum.
-    unchanged_ = std::async([this] { check_build_unchanged(); });
     const Staging staging = stage_release(choice, boot, traced, table_);
     packs_.flush();
     staging.index.store(packs_);
@@ -273,7 +269,6 @@ class Publisher {
   Bulk bulk_;  // empty but for a quick publish with no traces
   Bytes release_text_;
   Published result_;
-  std::future<void> unchanged_;
 };
 
 // A version's builds move together, so the channel waits for the last of them.
