@@ -44,25 +44,25 @@ bool WorkQueue::start_threads(Queue& queue, Turn turn) try {
 void WorkQueue::add(std::function<void()> work, size_t bytes, Turn turn) {
   std::unique_lock lock(mutex_);
   // Waiting for starved threads would hold up the caller, which also receives for blocked reads.
-  if (turn == Turn::spare && spare_bytes_ >= kMaxBytes) turn = Turn::last;
+  if (turn == Turn::spare && spare_.bytes >= kMaxBytes) turn = Turn::last;
   // Nor may the caller do work that could wait for them.
-  if (turn == Turn::bulk && spare_bytes_ > 0) turn = Turn::last;
+  if (turn == Turn::bulk && spare_.bytes > 0) turn = Turn::last;
   if (!start_threads(queue_for(turn), turn)) turn = Turn::last;
-  if (turn == Turn::bulk && bytes_ >= bulk_.threads * kBulkBytesToAThread) {
+  if (turn == Turn::bulk && unfinished() >= bulk_.threads * kBulkBytesToAThread) {
     lock.unlock();
     return work();
   }
   Queue& queue = queue_for(turn);
-  if (turn == Turn::last || turn == Turn::spare) done_.wait(lock, [&] { return *queue.bytes < kMaxBytes; });
+  if (turn == Turn::last || turn == Turn::spare) done_.wait(lock, [&] { return queue.bytes < kMaxBytes; });
   queue.work.emplace(turn == Turn::next ? queue.work.begin() : queue.work.end(), std::move(work), bytes);
-  *queue.bytes += bytes;
+  queue.bytes += bytes;
   lock.unlock();
   queue.added.notify_one();
 }
 
 void WorkQueue::wait_for_disk() {
   std::unique_lock lock(mutex_);
-  done_.wait(lock, [&] { return bytes_ == 0 || Unsynced::has_room(bytes_); });
+  done_.wait(lock, [&] { return unfinished() == 0 || Unsynced::has_room(unfinished()); });
 }
 
 void WorkQueue::run(Queue& queue, const std::stop_token& stop) {
@@ -73,7 +73,7 @@ void WorkQueue::run(Queue& queue, const std::stop_token& stop) {
     lock.unlock();
     std::exchange(work, {})();
     lock.lock();
-    *queue.bytes -= bytes;
+    queue.bytes -= bytes;
     done_.notify_one();
   }
 }

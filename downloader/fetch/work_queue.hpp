@@ -28,20 +28,19 @@ class WorkQueue {
     std::condition_variable_any added;
     std::deque<std::pair<std::function<void()>, size_t>> work;
     size_t threads = 0;
-    size_t* bytes;  // waiting or in work
+    size_t bytes = 0;  // waiting or in work
   };
 
+  size_t unfinished() const { return normal_.bytes + bulk_.bytes; }
   Queue& queue_for(Turn turn);
   bool start_threads(Queue& queue, Turn turn);
   void run(Queue& queue, const std::stop_token& stop);
 
   std::mutex mutex_;
   std::condition_variable done_;
-  size_t bytes_ = 0;
-  size_t spare_bytes_ = 0;
-  Queue normal_{.bytes = &bytes_};
-  Queue bulk_{.bytes = &bytes_};
-  Queue spare_{.bytes = &spare_bytes_};
+  Queue normal_;
+  Queue bulk_;
+  Queue spare_;
   std::vector<std::jthread> threads_;
 };
 

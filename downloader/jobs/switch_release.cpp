@@ -24,7 +24,7 @@ void download(ReleaseDownload& steps, Store& store, Depth depth, const std::stri
   };
   if (Cost cost = steps.cost(pick); cost.missing > 0) {
     steps.announce(action, cost.download, cost.disk);
-    store.expect(cost.disk);
+    const std::shared_ptr<void> expecting = store.expect(cost.disk);
     steps.fetch(pick, std::move(cost.lacking), kCommandRank.urgency);
   }
   // What is left of it belongs to files that were not selected.

@@ -73,9 +73,13 @@ bool Store::check(const Hash& hash) {
   return check_locked(hash);
 }
 
-void Store::expect(uint64_t size) {
-  const Lock lock(mutex_);
-  expected_size_ = size;
+std::shared_ptr<void> Store::expect(uint64_t size) {
+  const auto set = [this](uint64_t expected) {
+    const Lock lock(mutex_);
+    expected_size_ = expected;
+  };
+  set(size);
+  return {nullptr, [set](void*) { set(0); }};
 }
 
 void Store::open_segment() {
@@ -156,14 +160,16 @@ bool Store::is_sync_due() const {
 }
 
 void Store::keep_up(uint64_t downloaded) {
+  // A game's read must not wait for the disk, here or behind another writer that shares the limit.
+  const bool in_play = in_play_ && in_play_();
   Lock lock(mutex_);
-  unsynced_download_.add(downloaded);
+  unsynced_download_.add(in_play ? 0 : downloaded);
   if (!is_sync_due()) return;
   const auto is_far_ahead = [&] { return unsynced_download_.is_too_much() || unsynced_.size() >= kSegmentsToASync; };
   const bool waits = is_far_ahead();
   lock.unlock();
   changed_.notify_all();
-  if (!waits || (in_play_ && in_play_())) return;  // a game's read must not wait for the disk
+  if (!waits || in_play) return;
   lock.lock();
   // Not for the lock, which the next sync in the background may take first.
   changed_.wait(lock, [&] { return !syncing_ || !is_far_ahead(); });

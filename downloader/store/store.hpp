@@ -29,8 +29,9 @@ class Store {
 
   const StoreReader& reader() const { return reader_; }
 
-  // A hint that records of about this size are coming, and that the disk has room for them.
-  void expect(uint64_t size);
+  // A hint that records of about this size are coming, and that the disk has room for them. It holds while the result
+  // does.
+  [[nodiscard]] std::shared_ptr<void> expect(uint64_t size);
   // Keeps chunks that cost `downloaded` bytes, in place of any damaged copies. Returns the size of those that are new.
   uint64_t put(std::span<const CheckedChunk> chunks, uint64_t downloaded);
   // Whether an intact copy is here. Forgets a damaged one, so that has() stops counting it.

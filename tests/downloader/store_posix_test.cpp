@@ -12,7 +12,7 @@ TEST(StoreRoom, NoneIsLeftReservedOnceWhatWasExpectedHasCome) {
   const test::TempFolder folder;
   Store store(folder.path());
   Bytes bytes = test::noise(100'000, 0);
-  store.expect(kCount * (sizeof(RecordHeader) + bytes.size()));
+  const std::shared_ptr<void> expecting = store.expect(kCount * (sizeof(RecordHeader) + bytes.size()));
   for (size_t i = 0; i < kCount; ++i) {
     bytes.replace(0, 8, fmt::format("{:08}", i));
     store.put(std::array{CheckedChunk{{sha256(bytes), static_cast<uint32_t>(bytes.size())}, bytes}}, bytes.size());

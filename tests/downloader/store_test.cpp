@@ -41,6 +41,15 @@ TEST(Store, AReaderFollowsNewChunksAcrossTableGrowthAndRestarts) {
   }
 }
 
+TEST(Store, InPlayItLeavesTheLimitOnUnsyncedBytesToOtherWriters) {
+  const test::TempFolder folder;
+  Store store(folder.path());
+  store.make_way_while([] { return true; });
+  const Chunk chunk(100, 1);
+  store.put(std::array{CheckedChunk{chunk.ref, chunk.bytes}}, 1'000'000'000);
+  EXPECT_TRUE(Unsynced::has_room(0));
+}
+
 TEST(Store, AReaderLetsGoOfRetiredTablesButNotUnderAnotherThread) {
   const test::TempFolder folder;
   std::optional<Store> store(folder.path());

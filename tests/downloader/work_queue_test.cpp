@@ -53,6 +53,7 @@ TEST_F(WorkQueueTest, NoWorkCountsAsBulkWhileSpareWorkMayBeStarved) {
 
 TEST_F(WorkQueueTest, AwaitedWorkPassesBulkWorkThatIsStuck) {
   for (int i = 0; i < 8; ++i) add_stuck(1, Turn::bulk);
+  add_stuck(kPastAnyRoom, Turn::bulk);
   EXPECT_NE(runner_of(Turn::last), std::this_thread::get_id());
   EXPECT_NE(runner_of(Turn::next), std::this_thread::get_id());
 }

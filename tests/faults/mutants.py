@@ -98,7 +98,7 @@ def variant(changes: Mapping[str, tuple[str, str]], folder: Path) -> Path:
 def with_small_sync_steps(rig: Rig) -> Rig:
     """Its sproutd syncs in the middle of a tiny game's download, as the real one does in a large game's."""
     steps = "kMostUnsynced = 6000, kSyncStep = 2000, kStagedWriteStep = 8000"
-    change = '#include "downloader/store/unsynced.hpp"', f"namespace sprout::downloader {{ constexpr uint64_t {steps}; }}"
+    change = '#include "downloader/store/sync_step.hpp"', f"namespace sprout::downloader {{ constexpr uint64_t {steps}; }}"
     users = "downloader/store/store.cpp", "downloader/store/unsynced.cpp", "downloader/apply/staged_syncs.cpp"
     return replace(rig, daemon=variant(dict.fromkeys(users, change), rig.folder))
 
