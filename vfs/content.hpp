@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/format/manifest.hpp"
+#include "core/format/pack_index.hpp"
 #include "core/units.hpp"
 
 // A game's files as libsprout and the mount see them: a release in an install, or an unpublished build.
@@ -139,6 +139,8 @@ class Content {
                           PathArrival arrival) const = 0;
   // Finds out, without waiting, what is left to download of the needs at this priority.
   virtual void count(const std::vector<Need>& needs, Priority priority, Counted counted) const = 0;
+  // Up to `most` of the lookups and listings by which the publisher's traces began to play. Never waits.
+  virtual std::vector<StagedItem> traced_looks(size_t /*most*/) const { return {}; }
   virtual Transfers transfers() const = 0;
   // What background downloads make way for. Neither waits.
   virtual void report_ping(uint32_t /*milliseconds*/) const {}

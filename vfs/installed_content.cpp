@@ -119,6 +119,18 @@ class InstalledContent final : public Content {
                   }));
   }
 
+  std::vector<StagedItem> traced_looks(size_t most) const override try {
+    const Layout& layout = release_.pinned.layout();
+    std::vector<StagedItem> looks;
+    if (!layout.traced) return looks;
+    PackIndex(layout.index, store_.page_loader()).each_staged(Stage::boot, [&](const StagedItem& item) {
+      if (item.use != Use::read && looks.size() < most) looks.push_back(item);
+    });
+    return looks;
+  } catch (const PageMissing&) {
+    return {};
+  }
+
   Transfers transfers() const override {
     if (!installed_.complete) std::call_once(counted_, [&] { post_job({{"job", "status"}}, {}); });
     const uint64_t known = installed_.complete ? release_.pinned.release().bytes : 0;

@@ -22,6 +22,7 @@ struct BootChoice {
   uint64_t budget = 0;
   uint64_t documents = 0;  // what is kept for them
   bool traced = false;
+  bool mounted = false;  // on some platform
 
   // Whether the trees go in whole. Without traces nothing tells which pages play needs, so they may take more.
   bool trees_fit(uint64_t wire_size) const { return wire_size <= budget / (traced ? 10 : 3); }

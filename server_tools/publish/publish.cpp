@@ -153,7 +153,8 @@ class Publisher {
     stop_if_strict();
 
     const uint64_t documents = kChannelSize + release_text_.size() + kLayoutSize + kPatchRefSize * patch_bases().size();
-    const BootChoice choice{build_, manifest, boot_room(), documents, traced.has_value()};
+    const bool mounted = std::ranges::any_of(config_.launch, [](const auto& launch) { return launch.second.mount; });
+    const BootChoice choice{build_, manifest, boot_room(), documents, traced.has_value(), mounted};
     std::vector<Piece> candidates = boot_candidates(build_, config_, traced);
     std::erase_if(candidates, [&](const Piece& piece) {
       return bulk_.is_large(piece.entry) && piece.level == 0 && !is_needed(piece.reason);

@@ -18,7 +18,8 @@ void add_reads(const Build& build, Stage stage, const RangesByLevel& reads, std:
   }
 }
 
-// A trace whose reads are all in the boot set should play offline, and so needs the pages of its paths too.
+// A trace whose reads are all in the boot set should play offline, and so needs the pages of its paths too. A mount
+// also looks them up ahead of the game.
 void add_paths(const Build& build, const TracedUse& traced, const RangesByLevel& boot, std::vector<StagedItem>& items) {
   const auto is_in_boot_set = [&](const TracedRead& read) {
     const Piece piece = piece_to_load(build, read, Reason::later_trace);
@@ -49,7 +50,7 @@ void add_after_boot(const Build& build, TracedPieces pieces, RangesByLevel& take
 }
 
 std::vector<StagedItem> staged_items(const Build& build, std::span<const BootPiece> boot,
-                                     const std::optional<TracedUse>& traced, bool trees_whole) {
+                                     const std::optional<TracedUse>& traced, bool with_paths) {
   std::vector<StagedItem> items;
   RangesByLevel taken;
   for (const auto& [piece, size] : boot) taken[{piece.entry, piece.level}].add(piece.range);
@@ -63,7 +64,7 @@ std::vector<StagedItem> staged_items(const Build& build, std::span<const BootPie
   }
   for (const std::string& path : looked_up) items.push_back({Stage::boot, Use::lookup, path});
   if (!traced) return items;
-  if (!trees_whole) add_paths(build, *traced, taken, items);
+  if (with_paths) add_paths(build, *traced, taken, items);
   add_after_boot(build, traced_pieces(build, *traced), taken, items);
   return items;
 }
@@ -90,9 +91,10 @@ uint64_t touched_pages(const BootChoice& choice, const TreeDraft& index_draft) {
 Staging stage(const BootChoice& choice, std::span<const BootPiece> boot, const std::optional<TracedUse>& traced,
               const Scenes& scenes, ChunkTable& table, bool trees_whole) {
   const Build& build = choice.build;
+  const bool with_paths = !trees_whole || choice.mounted;
   Staging staging{TreeDraft([&](TreeWriter& out) {
                     write_scenes(out, scenes);
-                    write_pack_index(out, staged_items(build, boot, traced, trees_whole), build.entries, build.lookup,
+                    write_pack_index(out, staged_items(build, boot, traced, with_paths), build.entries, build.lookup,
                                      [&](const Hash& hash) { return table.at(hash).location.value(); });
                   }),
                   trees_whole};

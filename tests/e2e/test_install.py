@@ -341,6 +341,23 @@ def test_a_start_that_is_warmed_up_sees_each_release_and_its_own_saves(world):
     assert world.sprout("play", world.game).stdout == b"two++!extra.txt\ngame.sh\nsave.txt\nstory.txt\n"
 
 
+@pytest.mark.only("linux")
+def test_a_first_start_finds_what_the_publishers_trace_looked_for_in_the_kernel(world):
+    script = Program(b'#!/bin/sh\nsleep "$1"; cat story.txt; test -e traced.txt || test -e "$2" || true\n')
+    build = world.publish("1", {"game.sh": script, "story.txt": "one"}, LAUNCH)
+    world.sprout("play", build, "--record", trace := world.root / "run.trace", "--", 0, "other.txt")
+    world.publish("2", {"game.sh": script, "story.txt": "two"}, LAUNCH, "--trace", trace)
+    world.install("--all")
+
+    def is_spared_the_lookup():
+        (steps := world.game / ".sprout/start-steps").unlink(missing_ok=True)
+        assert world.sprout("play", world.game, "--", 0.3, "untraced.dat").stdout == b"two"
+        assert b"untraced.dat" in steps.read_bytes()
+        return b"traced.txt" not in steps.read_bytes()
+
+    until(is_spared_the_lookup)
+
+
 def packs_asked_for(world):
     return [exchange.path for exchange in world.origin.log if exchange.is_pack]
 

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 
@@ -26,6 +27,19 @@ bool is_here(const Content& content, const StartStep& step) try {
   return stat->kind == os::FileKind::file && content.peek(step.path, Wait::never())->best_level() == 0U;
 } catch (const Error&) {
   return false;
+}
+
+// The traces' come at every start, as the mount never sees the game take a step that was taken for it.
+std::vector<StartStep> known_steps(const Content& content, const StartSteps& noted) {
+  std::vector<StartStep> steps;
+  for (StagedItem& item : content.traced_looks(StartSteps::kMostSteps)) {
+    if (is_canonical(item.path))
+      steps.push_back({item.use == Use::list ? Kind::list : Kind::look, std::move(item.path)});
+  }
+  // A listing answers the lookups of its names.
+  std::ranges::stable_partition(steps, [](const StartStep& step) { return step.kind == Kind::list; });
+  std::ranges::move(noted.earlier(), std::back_inserter(steps));
+  return steps;
 }
 
 std::vector<StartStep> to_take(const Content& content, std::vector<StartStep> steps, const std::string& mountpoint,
@@ -67,7 +81,7 @@ void take(const std::vector<StartStep>& steps) {
 void WarmUp::start(const Content& content, const StartSteps& steps, const std::string& mountpoint) {
   thread_ = std::jthread([this, &content, &steps, mountpoint](const std::stop_token& stop) {
     try {
-      run(to_take(content, steps.earlier(), mountpoint, stop), stop);
+      run(to_take(content, known_steps(content, steps), mountpoint, stop), stop);
     } catch (const std::exception&) {  // the game only starts more slowly
     }
   });

@@ -9,8 +9,9 @@
 
 namespace sprout::vfs {
 
-// Takes the steps of a game's earlier starts on the mount, ahead of the game, which then finds the answers in the
-// kernel's caches. A new mount begins with none, where plain files have theirs from the last run. It downloads nothing.
+// Takes the steps of the publisher's traces and of a game's earlier starts on the mount, ahead of the game, which then
+// finds the answers in the kernel's caches. A new mount begins with none, where plain files have theirs from the last
+// run. It downloads nothing.
 class WarmUp {
  public:
   // The mount must be served for as long as this runs.
