@@ -42,7 +42,8 @@ void run(const Sha256Kernel& kernel, std::span<Input> inputs) {
     for (Input* input : running) lanes.push_back({input->context.h, input->rest.data()});
     kernel.compress(lanes, blocks);
     for (Input* input : running) advance(*input, blocks * kSha256Block);
-    waiting.resize(waiting.size() - std::ranges::remove(running, 0, &Input::blocks).size());
+    const auto is_done = [](const Input* input) { return input->blocks() == 0; };
+    waiting.erase(std::remove_if(waiting.end() - std::ssize(running), waiting.end(), is_done), waiting.end());
   }
 }
 

@@ -37,7 +37,7 @@ std::vector<StartStep> known_steps(const Content& content, const StartSteps& not
       steps.push_back({item.use == Use::list ? Kind::list : Kind::look, std::move(item.path)});
   }
   // A listing answers the lookups of its names.
-  std::ranges::stable_partition(steps, [](const StartStep& step) { return step.kind == Kind::list; });
+  std::stable_partition(steps.begin(), steps.end(), [](const StartStep& step) { return step.kind == Kind::list; });
   std::ranges::move(noted.earlier(), std::back_inserter(steps));
   return steps;
 }
