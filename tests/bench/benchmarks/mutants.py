@@ -1,4 +1,4 @@
-"""Whether the fault sweep fails when a sync, a hash check or the base check is taken out of sproutd."""
+"""Whether the fault sweep fails when a sync or a hash check is taken out of sproutd."""
 
 from bench.benchmarks import faults
 from bench.harness import Bench, progress
