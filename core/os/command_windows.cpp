@@ -1,8 +1,9 @@
 #include "core/os/command_windows.hpp"
 
+#include <cstring>
+
 #include "core/error.hpp"
 #include "core/os/system_windows.hpp"
-#include "core/path.hpp"
 
 namespace sprout::os {
 namespace {
@@ -21,8 +22,8 @@ std::string quote(std::string_view argument) {
 
 // cmd.exe reads a batch file's line again by its own rules, under which no quoting keeps these characters text.
 void check_batch_arguments(const std::vector<std::string>& arguments) {
-  const std::string program = fold(arguments.at(0));
-  if (!program.ends_with(".bat") && !program.ends_with(".cmd")) return;
+  const char* ending = std::strrchr(arguments.at(0).c_str(), '.');
+  if (ending == nullptr || (::_stricmp(ending, ".bat") != 0 && ::_stricmp(ending, ".cmd") != 0)) return;
   for (const std::string& argument : arguments) {
     if (const size_t at = argument.find_first_of("\"%&|<>^\r\n"); at != std::string::npos) {
       fail(Fault::invalid, "cannot start {}: a batch file would take the '{}' in '{}' for a command; start an .exe",

@@ -6,6 +6,8 @@ if(WIN32)
   # Opening it shows no console.
   set_target_properties(sprout-starter PROPERTIES WIN32_EXECUTABLE ON)
   target_link_options(sprout-starter PRIVATE $<$<BOOL:${MSVC}>:/ENTRY:mainCRTStartup>)
+  # An installer holds it uncompressed.
+  target_link_libraries(sprout-starter PRIVATE $<TARGET_NAME_IF_EXISTS:sprout_own_fmt>)
 else()
   # It runs before anything is unpacked.
   sprout_stand_alone(sprout-starter)

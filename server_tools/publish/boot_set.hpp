@@ -8,7 +8,7 @@ namespace sprout::ops {
 
 // The part of boot_budget that is kept for the programs in an installer. On Windows each holds its own libraries.
 inline constexpr uint64_t kProgramsAllowance = 6'000'000;
-inline constexpr uint64_t kWindowsProgramsAllowance = 7'500'000;
+inline constexpr uint64_t kWindowsProgramsAllowance = 6'700'000;
 inline uint64_t programs_allowance(bool windows) { return windows ? kWindowsProgramsAllowance : kProgramsAllowance; }
 
 struct BootPiece {

@@ -33,6 +33,20 @@ TEST(Units, ReadWhatPeopleTypeAndRefuseTheRest) {
   }
 }
 
+TEST(Units, TimesAreInUtcToTheMinute) {
+  EXPECT_EQ(format_time(0), "1970-01-01 00:00 UTC");
+  EXPECT_EQ(format_time(1'830'297'599), "2027-12-31 23:59 UTC");
+}
+
+TEST(Hex, IsPairsOfDigitsInEitherCaseAndNothingElse) {
+  Bytes all(256, '\0');
+  for (size_t i = 0; i < all.size(); ++i) all[i] = static_cast<char>(i);
+  EXPECT_EQ(from_hex(to_hex(all)), all);
+  EXPECT_EQ(from_hex("aBFf"), "\xab\xff");
+  for (const char* text : {"a", "abc", "ag", "-1", "+1", " 1", "1 ", "0x"})
+    EXPECT_THAT([&] { from_hex(text); }, test::fails(Fault::corrupt)) << text;
+}
+
 TEST(Path, NamesThatWindowsCannotHold) {
   for (const char* name : {"con", "NUL.txt", "com1 .x", "a:b", "a.", "a ", "a\tb"})
     EXPECT_TRUE(windows_objection(name)) << name;

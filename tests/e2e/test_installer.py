@@ -14,7 +14,7 @@ from installers import BUILT, LEVEL, MENU, TREE, environment, make, png, program
 from installers import install, launch, run, start, starter
 from operations import iso
 from platforms import WINE
-from programs import clock, noise, until
+from programs import clock, needs_plain_build, noise, until
 from reader import report
 
 AWKWARD = 'Kart "2" $HOME `id` 100% \\n 卡丁车: <&>'
@@ -35,6 +35,15 @@ def test_it_installs_and_plays_with_no_network_and_uninstalls(world):
     assert "save" in run(world, starter(world), "--uninstall", "--yes")
     assert os.listdir(world.game) == ["save"]
     until(lambda: not list(world.root.glob(".sprout-*")))
+
+
+@pytest.mark.portable
+@needs_plain_build
+def test_a_full_boot_set_and_the_programs_fit_the_default_budget_with_room_for_a_signature(world):
+    publish(world, tree={f"{i}.bin": noise(15_000, i) for i in range(1700)}, budget="")
+    (layout,) = (json.loads(path.read_text()) for path in world.repo.glob("layouts/*/*"))
+    assert layout["boot_size"] < layout["full_size"]
+    assert make(world, effort="normal").stat().st_size < 30_000_000 - 30_000
 
 
 def test_a_tight_budget_is_kept_and_its_partial_manifest_is_enough_to_play(world):
