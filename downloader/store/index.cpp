@@ -85,10 +85,12 @@ Index::Index(const std::string& store) {
   database_.reset(database, &sqlite3_close);
   check(database, status);
   if (sqlite3_db_readonly(database, "main") == 1) fail(Fault::corrupt, "the store's index cannot be written");
-  // A commit lost to a power cut only means that a segment's tail is scanned again.
-  execute(database, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL");
+  // Making an index would take five syncs, though an empty one that is lost is just made again.
+  execute(database, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL");
   const uint64_t format = single(database, "PRAGMA user_version");
   if (format == 0) execute(database, kSchema);
+  // A commit lost to a power cut only means that a segment's tail is scanned again.
+  execute(database, "PRAGMA synchronous = NORMAL");
   if (format > kFormat) fail(Fault::version, "the store's index is in a format that needs a newer Sprout");
 }
 
