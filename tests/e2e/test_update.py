@@ -220,6 +220,22 @@ def test_the_quota_evicts_the_least_recently_used_on_demand_file(world):
     assert world.cat("menu") == tree["menu"] and not world.origin.log
 
 
+def test_listing_a_mounted_file_is_not_a_use_that_saves_it_from_the_quota(world):
+    tree = {"menu": b"menu", "blank": b"blank", **{f"extra/{i}": noise(1_000_000, i) for i in range(1, 4)}}
+    world.publish("1", tree, BOOT + '[[rule]]\nmatch = "extra"\npriority = "on-demand"\nstand_in = { file = "blank" }\n')
+    world.install()
+    world.sprout("config", world.game, "quota", "2.5MB")
+    for name in ["extra/1", "extra/2"]:
+        world.cat(name)
+    assert (world.mount() / "extra/1").stat().st_size == 1_000_000
+    world.started[-1].terminate()
+    world.started[-1].wait()
+    world.cat("extra/3")
+    world.origin.take_bytes()
+    assert world.cat("extra/2") == tree["extra/2"] and not world.origin.log
+    assert world.cat("extra/1") == tree["extra/1"] and world.origin.log
+
+
 def test_an_offline_repair_says_what_it_found_and_the_next_mends_it(on_v1):
     world = on_v1
     (segment,) = (world.game / ".sprout/store").glob("*.segment")
