@@ -21,17 +21,23 @@ void write_entry(BinaryWriter& out, const PlacedEntry& entry) {
   for (const Range& range : entry.patched) out.varint(range.begin).varint(range.size());
 }
 
-PlacedEntry read_head(BinaryReader& in) {
+PlacedHead read_head(BinaryReader& in) {
   return {in.counted(), in.at_most(os::FileKind::link), in.at_most(0777U), in.counted()};
 }
 
-PlacedEntry read_entry(BinaryReader& in) {
-  PlacedEntry entry = read_head(in);
-  entry.stamp = {in.varint(), in.fixed<int64_t>(), in.varint(), in.at_most(0777U)};
-  entry.chunks.count = in.varint();
+ChunkList read_chunks(BinaryReader& in) {
+  const uint64_t count = in.varint();
   const char* first = in.raw(0).data();
-  for (uint64_t left = entry.chunks.count; left > 0; --left) entry.chunks.size += read_chunk_ref(in).size;
-  entry.chunks.bytes = {first, in.raw(0).data()};
+  uint64_t size = 0;
+  for (uint64_t left = count; left > 0; --left) size += read_chunk_ref(in).size;
+  return {{first, in.raw(0).data()}, count, size};
+}
+
+PlacedEntry read_entry(BinaryReader& in) {
+  PlacedEntry entry;  // with braces GCC would first clear it, which takes as long as reading it
+  static_cast<PlacedHead&>(entry) = read_head(in);
+  entry.stamp = {in.varint(), in.fixed<int64_t>(), in.varint(), in.at_most(0777U)};
+  entry.chunks = read_chunks(in);
   entry.step = in.at_most(Step::with_folder);
   for (uint64_t left = in.varint(); left > 0; --left) {
     const uint64_t begin = in.at_most(kMaxFileSize);
@@ -69,7 +75,7 @@ PlacedEntry PlacedFiles::operator[](size_t index) const {
   return read_entry(in);
 }
 
-PlacedEntry PlacedFiles::head(size_t index) const {
+PlacedHead PlacedFiles::head(size_t index) const {
   BinaryReader in(body_->bytes.substr(body_->starts[index]), kWhat);
   return read_head(in);
 }

@@ -50,11 +50,14 @@ struct ChunkList {
 };
 
 // The views point into the PlacedFiles that gave the entry.
-struct PlacedEntry {
+struct PlacedHead {
   std::string_view path;
   os::FileKind kind = os::FileKind::file;
   uint32_t mode = 0;
   std::string_view link_target;
+};
+
+struct PlacedEntry : PlacedHead {
   ChunkList chunks;
   Stamp stamp;
   Step step = Step::keep;
@@ -75,8 +78,8 @@ class PlacedFiles {
 
   size_t size() const { return body_ ? body_->starts.size() : 0; }
   PlacedEntry operator[](size_t index) const;
-  // Only the fields ahead of `chunks`, which takes no longer for a long file.
-  PlacedEntry head(size_t index) const;
+  // Takes no longer for a long file.
+  PlacedHead head(size_t index) const;
   std::string_view path(size_t index) const;
   // The first entry whose path is not below this one.
   size_t lower_bound(std::string_view path) const;

@@ -24,7 +24,7 @@ bool is_allowed(const Site& site, std::string_view path) {
 }
 
 std::optional<std::string> objection(const PlacedFiles& list, const Site& site, size_t index, ParentFinder& parents) {
-  const PlacedEntry entry = list.head(index);
+  const PlacedHead entry = list.head(index);
   if (!is_allowed(site, entry.path)) return "that is not a place for a game's files";
   if (index > 0 && list.path(index - 1) == entry.path) return "it is listed twice";
   if (!parent_of(entry.path).empty()) {

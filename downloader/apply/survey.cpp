@@ -47,9 +47,9 @@ bool has_right_mode(const os::FileInfo& info, const PlacedEntry& entry, const st
 Leaving compare(PlacedFiles record, const PlacedFiles& wanted, const std::function<void(size_t, size_t)>& stays) {
   Leaving leaving{std::move(record)};
   for (size_t i = 0, next = 0; i < leaving.record.size(); ++i) {
-    const PlacedEntry placed = leaving.record.head(i);
+    const PlacedHead placed = leaving.record.head(i);
     while (next < wanted.size() && wanted.path(next) < placed.path) ++next;
-    const PlacedEntry entry = next < wanted.size() ? wanted.head(next) : PlacedEntry();
+    const PlacedHead entry = next < wanted.size() ? wanted.head(next) : PlacedHead();
     if (entry.path == placed.path && entry.kind == placed.kind) stays(i, next);
     if (entry.path != placed.path || entry.kind != placed.kind || entry.link_target != placed.link_target) {
       leaving.entries.push_back(static_cast<uint32_t>(i));

@@ -196,7 +196,7 @@ class Switcher {
     Ground ground(site_, Ground::kToRead);
     for (size_t i = journal_.size(); i-- > 0;) {
       if (journal_.kind(i) != os::FileKind::folder) continue;
-      const PlacedEntry entry = journal_.files().head(i);
+      const PlacedHead entry = journal_.files().head(i);
       ground.is_folder(entry.path) ? journal_.set_stamp(i, give_mode(site_.at(entry.path), entry.mode)) : spoil(i);
     }
   }

@@ -12,7 +12,7 @@ class Lister {
 
   void add(const Manifest& manifest, const Entry& entry, const std::function<void(PlacedEntry&)>& adjust = {}) {
     const std::string path = entry.path();
-    PlacedEntry placed{path, entry.kind, entry.mode, entry.link_target, {.size = entry.size()}};
+    PlacedEntry placed{{path, entry.kind, entry.mode, entry.link_target}, {.size = entry.size()}};
     chunks_.clear();
     manifest.each_extent(entry, 0, kWholeFile, [this, &placed](const Extent& extent) {
       extent.each_chunk([&](uint64_t, const ChunkRef&) { ++placed.chunks.count; });

@@ -27,7 +27,7 @@ TEST_F(PageCache, AStoresSegmentsLeaveItPastTheShare) {
 TEST_F(PageCache, StagedFilesLeaveItPastTheShare) {
   const Site site{folder_.path(), folder_.path()};
   PlacedFilesWriter files(folder_.path());
-  for (const char* path : {"first", "second"}) files.add({.path = path});
+  for (const char* path : {"first", "second"}) files.add({{.path = path}});
   const Journal journal(files.finish());
   os::make_folder(site.staging());
   const Bytes bytes = test::noise(33'000'000, 0);

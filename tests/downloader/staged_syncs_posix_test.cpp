@@ -9,7 +9,7 @@ TEST(StagedSyncs, AFailedSyncEndsCopyingAndDownloadingAtOnce) {
   const test::TempFolder temp;
   const Site site{temp.path(), temp / "absent"};
   PlacedFilesWriter files(temp.path());
-  files.add({.path = "file"});
+  files.add({{.path = "file"}});
   const Journal journal(files.finish());
   StagedSyncs syncs(site, journal);
   syncs.changed(0, 1'000'000'000);

@@ -183,7 +183,7 @@ void read_paths(ByteView input) {
     if (part.empty()) continue;
     const auto kind = part[0] == 'l' ? os::FileKind::link : part[0] == 'd' ? os::FileKind::folder : os::FileKind::file;
     const size_t arrow = kind == os::FileKind::link ? std::min(part.find('>'), part.size()) : part.size();
-    writer.add({part.substr(1, arrow - 1), kind, 0, part.substr(std::min(arrow + 1, part.size()))});
+    writer.add({{part.substr(1, arrow - 1), kind, 0, part.substr(std::min(arrow + 1, part.size()))}});
   }
   const PlacedFiles list = writer.finish();
   std::vector<PlacedEntry> entries;

@@ -91,9 +91,9 @@ std::vector<Bytes> placed_seeds() {
   const std::string path = join(fresh_folder(), "placed");
   const Bytes chunks = BinaryWriter().fixed(sha256("b")).varint(9).take();
   PlacedFilesWriter list("");
-  list.add({"a", os::FileKind::folder, 0755});
-  list.add({"a/b", os::FileKind::file, 0644, "", {chunks, 1, 9}, {9, 1, 2, 0644}, Step::patch, {{1, 5}}});
-  list.add({"c", os::FileKind::link, 0777, "a/b"});
+  list.add({{"a", os::FileKind::folder, 0755}});
+  list.add({{"a/b", os::FileKind::file, 0644}, {chunks, 1, 9}, {9, 1, 2, 0644}, Step::patch, {{1, 5}}});
+  list.add({{"c", os::FileKind::link, 0777, "a/b"}});
   save_placed(path, list.finish({sha256("release")}));
   const Bytes bytes = read_file(path);
   return {bytes.substr(0, bytes.size() - sizeof(uint64_t))};

@@ -11,10 +11,10 @@ using test::fails;
 
 PlacedEntry file(std::string_view path) {
   static const Bytes chunks = BinaryWriter().fixed(Hash()).varint(5).take();
-  return {path, os::FileKind::file, 0644, "", {chunks, 1, 5}};
+  return {{path, os::FileKind::file, 0644}, {chunks, 1, 5}};
 }
-PlacedEntry folder(std::string_view path) { return {path, os::FileKind::folder, 0755}; }
-PlacedEntry link(std::string_view path, std::string_view target) { return {path, os::FileKind::link, 0777, target}; }
+PlacedEntry folder(std::string_view path) { return {{path, os::FileKind::folder, 0755}}; }
+PlacedEntry link(std::string_view path, std::string_view target) { return {{path, os::FileKind::link, 0777, target}}; }
 
 PlacedFiles list_of(const std::vector<PlacedEntry>& entries) {
   PlacedFilesWriter list("");
