@@ -77,7 +77,7 @@ cli::Result installer(const InstallerArguments& arguments) {
     }
   }
   const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
-  tell_of_compression(options.effort);
+  options.before_packing = [&] { tell_of_compression(options.effort); };
   const MadeInstaller made = make_installer(*repo, options);
   return {{{"file", options.out},
            {"version", made.plan.release.version},

@@ -47,8 +47,8 @@ std::string count_files(uint64_t count) { return fmt::format("{} file{}", count,
 
 std::string boot_text(const BootReport& boot, uint64_t size) {
   constexpr size_t kNamed = 3;
-  std::string text = fmt::format("Boot set: {} of {} (boot_budget less {} for Sprout's programs)\n", format_size(size),
-                                 format_size(boot.budget), format_size(boot.kept));
+  std::string text = fmt::format("Boot set: {} of {} (boot_budget less {} for Sprout's programs and any branding)\n",
+                                 format_size(size), format_size(boot.budget), format_size(boot.kept));
   text += fmt::format("{:>10}  needed: documents, the list of files and dictionaries\n", format_size(boot.overhead));
   for (const BootGroup& group : boot.groups) {
     text +=

@@ -109,6 +109,7 @@ class InstallerMaker {
     starter_ = programs.starter();
     const auto published = signed_.channel.programs.find(options_.platform);
     made_.published_programs = published != signed_.channel.programs.end();
+    if (!made_.published_programs) options_.before_packing();
     bundle_ = made_.published_programs ? load_programs(repo_, published->second) : programs.bundle(options_.effort);
     made_.programs_size = starter_.size() + bundle_.size();
     made_.branding_size = encode(branding_).size();
@@ -139,21 +140,32 @@ class InstallerMaker {
     file.sync();
   }
 
+  std::string cause_of_excess() const {
+    const uint64_t allowance = programs_allowance(options_.platform == "windows");
+    const auto fits_beside = [&](uint64_t size) { return size + stored_.layout.boot_size <= made_.budget; };
+    if (made_.programs_size > allowance) {
+      return fmt::format("publish keeps only {} for the programs, so {} a release build of them at --effort normal",
+                         format_size(allowance),
+                         made_.published_programs ? "run 'sprout-ops programs' again with" : "use");
+    }
+    if (!fits_beside(allowance) && fits_beside(kProgramsAllowance) && stored_.release.launch.empty())
+      return "Windows needs more room for the programs, so add it to 'platforms' in sprout.toml and publish again";
+    const bool has_own_images = !options_.look.icon.empty() || !options_.look.banner.empty();
+    if (fits_beside(allowance) && has_own_images)
+      return "publish again with the images under [launcher], so that the boot set leaves room for them";
+    if (!fits_beside(allowance + made_.branding_size))
+      return "the boot set is too large, so publish again with a larger boot_budget, or a shorter first trace";
+    return "publish keeps no room for long notes, lists of servers or --ca, so shorten those";
+  }
+
   void check_budget() const {
     if (made_.size <= made_.budget) return;
-    const uint64_t boot_set = made_.size - made_.programs_size - made_.branding_size;
-    const uint64_t allowance = programs_allowance(options_.platform == "windows");
-    const std::string remedy =
-        made_.programs_size > allowance
-            ? fmt::format("publish keeps only {} for the programs, so use a release build of them and --effort normal",
-                          format_size(allowance))
-            : "publish again with any images under [launcher], so that the boot set leaves room for them, or use "
-              "--stub";
     fail(Fault::invalid,
          "the installer would take {}, which is {} more than the boot_budget of {} (programs {}, branding {}, boot set "
-         "{}); {}",
+         "{}); {}, or pass --budget or --stub",
          format_size(made_.size), format_size(made_.size - made_.budget), format_size(made_.budget),
-         format_size(made_.programs_size), format_size(made_.branding_size), format_size(boot_set), remedy);
+         format_size(made_.programs_size), format_size(made_.branding_size),
+         format_size(made_.size - made_.programs_size - made_.branding_size), cause_of_excess());
   }
 
   const Repo& repo_;

@@ -21,6 +21,7 @@ struct InstallerOptions {
   bool stub = false;
   bool plain = false;
   Effort effort = Effort::normal;
+  std::function<void()> before_packing = [] {};  // the programs, if the channel has none
 };
 
 struct MadeInstaller {

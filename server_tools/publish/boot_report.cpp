@@ -39,7 +39,7 @@ std::string describe_excess(const BootReport& report, const Layout& layout, uint
   for (const BootGroup& group : report.groups) files.insert(files.end(), group.files.begin(), group.files.end());
   sort_largest_first(files);
   std::string text = fmt::format(
-      "the boot set needs {} and Sprout's programs {}, which is {} more than the boot_budget of {}; "
+      "the boot set needs {} and the rest of an installer {}, which is {} more than the boot_budget of {}; "
       "raise it to \"{:.1f}MB\"{}",
       format_size(layout.boot_size), format_size(report.kept),
       format_size(layout.boot_size + report.kept - boot_budget), format_size(boot_budget),

@@ -101,7 +101,9 @@ StoredRelease load_release(const Repo& repo, const std::string& version) {
   check_object_name("version", version);
   if (auto found = load_newest(repo, list_layouts(repo, version))) return std::move(*found);
   const std::vector<std::string> versions = list_versions(repo);
-  fail(Fault::not_found, "{} holds no version {}; publish it first{}", repo.address(), version,
+  const char* remedy =
+      repo.size_of(release_object(version)) ? "gc has removed it, so publish it again" : "publish it first";
+  fail(Fault::not_found, "{} holds no version {}; {}{}", repo.address(), version, remedy,
        versions.empty() ? "" : fmt::format(", or choose one of {}", fmt::join(versions, ", ")));
 }
 

@@ -44,10 +44,10 @@ def release_programs(world, folder):
     world.ops("programs", "--repo", world.repo, "--key", world.key, *options)
 
 
-def make(world, *arguments, folder=BUILT, effort="fast", **options):
+def make(world, *arguments, folder=BUILT, effort="fast", platform=PLAYER.name, **options):
     """Returns the installer, or with ok=False the error."""
     out = world.root / f"setup{PLAYER.suffix}"
-    fixed = ["--repo", world.repo, "--url", world.origin.url, "--out", out, "--platform", PLAYER.name]
+    fixed = ["--repo", world.repo, "--url", world.origin.url, "--out", out, "--platform", platform]
     made = world.ops("installer", *fixed, "--programs", folder, "--effort", effort, *arguments, **options)
     return out if made.returncode == 0 else made.stderr
 

@@ -14,7 +14,7 @@ from installers import BUILT, LEVEL, MENU, TREE, environment, make, png, program
 from installers import install, launch, run, start, starter
 from operations import iso
 from platforms import WINE
-from programs import clock, needs_plain_build, noise, until
+from programs import clock, encode_png, needs_plain_build, noise, until
 from reader import report
 
 AWKWARD = 'Kart "2" $HOME `id` 100% \\n 卡丁车: <&>'
@@ -44,6 +44,27 @@ def test_a_full_boot_set_and_the_programs_fit_the_default_budget_with_room_for_a
     (layout,) = (json.loads(path.read_text()) for path in world.repo.glob("layouts/*/*"))
     assert layout["boot_size"] < layout["full_size"]
     assert make(world, effort="normal").stat().st_size < 30_000_000 - 30_000
+
+
+def test_a_refusal_names_what_takes_the_room(world):
+    def refusal(*arguments, budget="9MB", **options):
+        return make(world, "--budget", budget, *arguments, folder=folder, ok=False, **options)
+
+    folder = world.root / "small-programs"
+    folder.mkdir()
+    for name in ["sprout", "sproutd", "sprout-starter"]:
+        shutil.copy("/bin/true", folder / name)
+    (folder / "filling").write_bytes(noise(5_850_000, 9))
+    world.publish("1", {f"{i}.bin": noise(15_000, i) for i in range(300)}, 'boot_budget = "9MB"\n')
+    assert "the boot set is too large" in refusal(budget="8MB")
+    (world.root / "banner.png").write_bytes(encode_png(300, 200, (b"\0" + noise(900, row) for row in range(200))))
+    assert "under [launcher]" in refusal("--banner", world.root / "banner.png")
+    for name in ["sprout", "sproutd", "sprout-starter"]:
+        (folder / name).rename(folder / f"{name}.exe")
+    (folder / "more").write_bytes(noise(500_000, 8))
+    assert "add it to 'platforms'" in refusal(platform="windows")
+    (folder / "more").write_bytes(noise(1_000_000, 8))
+    assert "a release build" in refusal(platform="windows")
 
 
 def test_a_tight_budget_is_kept_and_its_partial_manifest_is_enough_to_play(world):
