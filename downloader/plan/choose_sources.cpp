@@ -1,6 +1,7 @@
 #include "downloader/plan/choose_sources.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "downloader/plan/distinct_chunks.hpp"
 
@@ -10,6 +11,22 @@ namespace {
 // A delta that saves nothing is still taken when it nearly breaks even and lies among others that are, as skipping it
 // would split a range in two. This is about what a request costs in headers.
 constexpr uint64_t kRequestCost = 500;
+constexpr uint64_t kRangeCost = 100;  // even where a request takes many
+
+using Offers = std::unordered_map<ShortHash, Location>;  // the chunks that a delta could replace
+
+// Scattered chunks take a range each, where the delta takes one.
+uint64_t cost_without(const Delta& delta, const Offers& on_offer) {
+  uint64_t cost = 0;
+  const Location* last = nullptr;
+  for (const ShortHash target : delta.targets) {
+    const auto found = on_offer.find(target);
+    if (found == on_offer.end()) continue;
+    cost += found->second.wire_size + (last == nullptr || found->second.follows(*last) ? 0 : kRangeCost);
+    last = &found->second;
+  }
+  return cost;
+}
 
 }  // namespace
 
@@ -48,12 +65,13 @@ std::vector<Location> Sources::pieces() const {
 
 Sources choose_sources(std::span<const LocatedChunk> missing, const DeltaCatalog& catalog,
                        const std::function<bool(const Delta&)>& usable) {
-  std::unordered_map<ShortHash, uint64_t> on_offer;  // with what each costs as a chunk; 0 once a delta covers it
+  Offers on_offer;
+  std::unordered_set<ShortHash> covered;
   std::vector<size_t> candidates;
   for (const LocatedChunk& wanted : missing) {
     const ShortHash hash = short_hash(wanted.chunk.hash);
     for (auto [offer, end] = catalog.rebuilding(hash); offer != end; ++offer) {
-      on_offer.emplace(hash, wanted.location.wire_size);
+      on_offer.emplace(hash, wanted.location);
       candidates.push_back(offer->second);
     }
   }
@@ -65,21 +83,19 @@ Sources choose_sources(std::span<const LocatedChunk> missing, const DeltaCatalog
   for (const size_t candidate : candidates) {
     const Delta& delta = catalog.deltas()[candidate];
     if (delta.is_rebuild()) continue;
-    uint64_t replaced = 0;
-    for (const ShortHash target : delta.targets) {
-      if (const auto found = on_offer.find(target); found != on_offer.end()) replaced += found->second;
-    }
+    const uint64_t replaced = cost_without(delta, on_offer);
     const bool follows = !sources.deltas.empty() && sources.deltas.back() + 1 == &delta;
     const uint64_t allowance = follows ? std::min(saved, kRequestCost) : 0;
     if (replaced == 0 || delta.location.wire_size > replaced + allowance || !usable(delta)) continue;
     saved = saved + replaced - delta.location.wire_size;
     sources.deltas.push_back(&delta);
-    for (const ShortHash target : delta.targets) on_offer[target] = 0;
+    for (const ShortHash target : delta.targets) {
+      if (on_offer.erase(target) > 0) covered.insert(target);
+    }
   }
   sources.chunks.reserve(sources.deltas.empty() ? missing.size() : 0);
   each_distinct(missing, [&](const LocatedChunk& wanted) {
-    const auto offer = on_offer.find(short_hash(wanted.chunk.hash));
-    if (offer == on_offer.end() || offer->second > 0) sources.chunks.push_back(wanted);
+    if (!covered.contains(short_hash(wanted.chunk.hash))) sources.chunks.push_back(wanted);
   });
   return sources;
 }

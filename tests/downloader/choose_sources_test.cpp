@@ -32,6 +32,14 @@ TEST(ChooseSources, TakesADeltaOnlyWhenItIsCheaperAndItsBasesAreHere) {
   EXPECT_EQ(choose_sources(missing, catalog, [](const Delta&) { return false; }).wire_size(), 15'000U);
 }
 
+TEST(ChooseSources, TakesADeltaThatSavesNoBytesForChunksThatLieApart) {
+  DeltaCatalog catalog;
+  catalog.add({delta(15'050, {1, 2, 3}), delta(15'050, {10, 20, 30})});
+  EXPECT_EQ(choose_sources(std::vector{chunk(1), chunk(2), chunk(3)}, catalog, always).pieces().size(), 3U);
+  EXPECT_EQ(choose_sources(std::vector{chunk(10), chunk(20), chunk(30)}, catalog, always).pieces().size(), 1U);
+  EXPECT_EQ(choose_sources(std::vector{chunk(10), chunk(20)}, catalog, always).wire_size(), 10'000U);
+}
+
 TEST(ChooseSources, WeighsARebuildAgainstTheLineAndTheCores) {
   std::vector<Delta> deltas;
   std::vector<LocatedChunk> missing;
