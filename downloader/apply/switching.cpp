@@ -110,13 +110,14 @@ class Switcher {
   void clear_the_way(const Leaving& leaving) {
     const std::string marker = join(site_.staging(), "cleared");
     if (leaving.entries.empty() || os::info(marker)) return;
-    for (const std::string_view path : remove_entries(site_, leaving)) set_aside(path);
+    for (const std::string_view path : remove_entries(site_, leaving))
+      set_aside(path, "is a changed copy of a file that the game no longer has");
     sync_removed(site_, leaving);
     make_folders(site_.staging());
     replace_file(marker, "");
   }
 
-  void set_aside(std::string_view path) {
+  void set_aside(std::string_view path, std::string_view why = "was in the way") {
     std::string name(name_of(path).substr(0, kLongestKeptName));
     while (!is_utf8(name)) name.pop_back();
     const std::string stem = join(parent_of(path), name) + ".yours";
@@ -125,7 +126,7 @@ class Switcher {
       kept = fmt::format("{}-{}", stem, number++);
     }
     const std::lock_guard lock(telling_);
-    tell_(fmt::format("Your own {} was in the way, and is kept as {}.", path, kept));
+    tell_(fmt::format("Your own {} {}, and is kept as {}.", path, why, kept));
   }
 
   void take_step(Ground& ground, size_t index) {

@@ -69,12 +69,15 @@ std::unordered_set<uint64_t> drop_damaged_chunks(Job& job) {
 }
 
 Json reclaim_job(Job& job, Reclaim how) {
-  const auto size = [&] { return store_size(job.install()) + engine_files_size(job.install().paths()); };
-  const uint64_t before = size();
+  const auto size = [&](StorePart part) {
+    return store_size(job.install(), part) + engine_files_size(job.install().paths());
+  };
+  // The index's log swells while chunks are moved, until sproutd ends.
+  const uint64_t before = size(StorePart::segments);
   if (how == Reclaim::fully) sweep_engine_files(job.install().paths(), Sweep::all_unused);
   reclaim(job.install(), how, job.stop());
-  const uint64_t after = size();
-  return {{"freed", before - std::min(before, after)}, {"size", after}};
+  const uint64_t after = size(StorePart::segments);
+  return {{"freed", before - std::min(before, after)}, {"size", size(StorePart::all)}};
 }
 
 }  // namespace

@@ -152,9 +152,10 @@ uint64_t evict(Install& install, const OpenRelease& release, const std::function
   return freed;
 }
 
-uint64_t store_size(const Install& install) {
+uint64_t store_size(const Install& install, StorePart part) {
   uint64_t size = 0;
   for (const std::string& name : os::list(install.paths().store())) {
+    if (part == StorePart::segments && !segment_number(name)) continue;
     size += os::info(join(install.paths().store(), name)).value_or(os::FileInfo()).size;
   }
   return size;

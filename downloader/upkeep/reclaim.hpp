@@ -18,7 +18,8 @@ void reclaim(Install& install, Reclaim how, const std::stop_token& stop);
 uint64_t evict(Install& install, const OpenRelease& release, const std::function<bool(const Entry&)>& pick,
                const std::stop_token& stop);
 
-uint64_t store_size(const Install& install);
+enum class StorePart { all, segments };
+uint64_t store_size(const Install& install, StorePart part = StorePart::all);
 bool fits_quota(const Install& install, uint64_t more);
 
 }  // namespace sprout::downloader

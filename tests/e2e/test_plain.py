@@ -187,7 +187,9 @@ def test_the_players_files_stay_or_are_kept_under_another_name(world, how):
     write_tree(world.game, stay | {"wanted": b"mine", "folder": b"mine too", "turns/mod": b"mod", "dropped": b"edit"})
     tree = {"wanted": b"2", "folder/x": b"2", "turns": b"2"}
     world.publish("2", tree, ON_DISK)
-    assert "Your own wanted was in the way, and is kept as wanted.yours-2" in update(world)
+    told = update(world)
+    assert "Your own wanted was in the way, and is kept as wanted.yours-2" in told
+    assert "Your own dropped is a changed copy of a file that the game no longer has" in told
     moved = {"wanted.yours-2": b"mine", "folder.yours": b"mine too"}
     moved |= {"turns.yours/mod": b"mod", "dropped.yours": b"edit"}
     expected = write_tree(world.root / "expected", tree | stay | moved | {"notes.txt": b"there before"})

@@ -311,6 +311,15 @@ def test_a_partly_installed_release_does_not_hide_an_older_ones_patch(on_v1):
 
 
 @pytest.mark.portable
+def test_clean_counts_what_it_frees_however_many_chunks_it_moves(world):
+    many = {f"many/{i}": b"%d" % i for i in range(5000)}
+    world.publish("1", many | {"gone": noise(20_000, 1)})
+    world.install("--all")
+    world.publish("2", many)
+    update(world, "--all")
+    assert json.loads(world.sprout("clean", world.game, "--json").stdout)["freed"] > 20_000
+
+
 def test_clean_takes_nothing_for_dead_under_a_damaged_page(on_v1):
     (segment,) = (on_v1.game / ".sprout/store").glob("*.segment")
     segment.write_bytes(segment.read_bytes().replace(b"e\0menu", b"e\0unem"))
