@@ -43,7 +43,7 @@ SPROUT_JSON(Prerequisite, command, ok_codes)
 SPROUT_JSON(Launch, command, mount, env, prerequisites, login)
 SPROUT_JSON(Seal, salt, key_hash, bases, borrowed)
 SPROUT_JSON(Release, name, version, lookup, manifest, launch, files, bytes, on_disk_files, tags, optional_tags, seal)
-SPROUT_JSON(PatchRef, from_version, from_release, page_tables, chunk_tables)
+SPROUT_JSON(PatchRef, from_version, from_release, page_tables, chunk_tables, recipe)
 SPROUT_JSON(Discovery, trackers, seeds, lan)
 SPROUT_JSON(PeerOffer, discovery, tables)
 SPROUT_JSON(Layout, release, created, index, dictionaries, traced, trees_in_boot_set, boot_size, full_size, patches,

@@ -40,6 +40,7 @@ struct PatchRef {
   Hash from_release;
   std::vector<LocatedChunk> page_tables;   // deltas of the manifest's and the index's pages
   std::vector<LocatedChunk> chunk_tables;  // deltas of the files' chunks
+  uint32_t recipe = 0;  // stands for the effort and transforms, by which a later publish may copy them; 0 if unknown
 };
 
 // How a release lies in packs. Repacking writes a new one.

@@ -10,6 +10,7 @@ namespace {
 
 // Each shared sample is one vote for an old piece.
 constexpr size_t kPredecessorVotes = 4;
+constexpr size_t kWorthTheRisk = 256;
 
 std::vector<PieceNumber> choose_candidates(const Change& change, const Joined& targets, const SampleIndex& index) {
   std::map<PieceNumber, size_t> votes;
@@ -30,6 +31,19 @@ std::vector<PieceNumber> choose_candidates(const Change& change, const Joined& t
   }
   std::ranges::sort(chosen);
   return chosen;
+}
+
+// Returns whether any are left. A few bytes are not worth the whole chunk that such a player would then need.
+bool drop_minor_copies_beyond_boot(const Change& change, Batch& batch, size_t target) {
+  const auto is_beyond = [&](const Copy& copy) {
+    return change.is_beyond_boot(batch.targets.pieces[target],
+                                 batch.candidates.pieces[batch.candidates.index_at(copy.base)]);
+  };
+  size_t size = 0;
+  for (const Copy& copy : batch.copies[target]) size += is_beyond(copy) ? copy.size : 0;
+  if (size >= kWorthTheRisk) return true;
+  if (size > 0) std::erase_if(batch.copies[target], is_beyond);
+  return false;
 }
 
 }  // namespace
@@ -77,6 +91,8 @@ Batch match_batch(const Change& change, std::span<const PieceNumber> targets, co
       rest = {rest.target + size, rest.base + size, rest.size - size};
     }
   }
+  for (size_t i = 0; i < targets.size(); ++i)
+    batch.beyond_boot.push_back(drop_minor_copies_beyond_boot(change, batch, i));
   return batch;
 }
 

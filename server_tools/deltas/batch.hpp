@@ -26,6 +26,7 @@ struct Batch {
   Joined targets;
   Joined candidates;                      // no more than one delta may use
   std::vector<std::vector<Copy>> copies;  // for each target; none crosses the end of a target or of a candidate
+  std::vector<bool> beyond_boot;          // for each target: whether it copies from what a player of the boot set lacks
 };
 
 Batch match_batch(const Change& change, std::span<const PieceNumber> targets, const SampleIndex& index,

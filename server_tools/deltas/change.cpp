@@ -63,6 +63,11 @@ void Change::choose_targets() {
   });
 }
 
+void Change::settle(std::span<const PieceNumber> pieces) {
+  for (const PieceNumber piece : pieces) is_target_[piece] = false;
+  std::erase_if(targets_, [&](PieceNumber piece) { return !is_target_[piece]; });
+}
+
 std::vector<PieceNumber> Change::predecessors(PieceNumber target) const {
   const PieceNumber place = old_place_[target];
   if (place == kNowhere) return {};
@@ -80,8 +85,12 @@ bool Change::may_build_on(PieceNumber target, PieceNumber base) const {
   if (held.real != wanted.real) return false;
   if (held.priority == Priority::on_demand && wanted.priority != Priority::on_demand) return false;
   // A player may have only the boot set. What the target was made from is worth that risk, and other content is not.
-  if (held.after_boot && !wanted.after_boot && !dropped_[base]) return false;
+  if (is_beyond_boot(target, base) && !dropped_[base]) return false;
   return std::ranges::includes(wanted.optional_tags, held.optional_tags);
+}
+
+bool Change::is_beyond_boot(PieceNumber target, PieceNumber base) const {
+  return !fresh_.audience_of(target).after_boot && old_.audience_of(base).after_boot;
 }
 
 }  // namespace sprout::ops::deltas

@@ -15,6 +15,9 @@ class Change {
   // One new piece for each chunk that the old release lacks: most urgent first, then as they lie in packs.
   const std::vector<PieceNumber>& targets() const { return targets_; }
   bool is_target(PieceNumber piece) const { return is_target_[piece]; }
+  // These are targets no more, as they have their deltas.
+  void settle(std::span<const PieceNumber> pieces);
+  // Of all of them, settled or not.
   uint64_t target_size() const { return target_size_; }
   // Whether the new release lacks this old piece, so that it probably became a target.
   bool is_dropped(PieceNumber base) const { return dropped_[base]; }
@@ -22,6 +25,8 @@ class Change {
   std::vector<PieceNumber> predecessors(PieceNumber target) const;
   // Whether a player who wants the target probably has the base.
   bool may_build_on(PieceNumber target, PieceNumber base) const;
+  // Whether a player who has only the boot set wants the target, and lacks the base.
+  bool is_beyond_boot(PieceNumber target, PieceNumber base) const;
 
  private:
   static constexpr PieceNumber kNowhere = UINT32_MAX;

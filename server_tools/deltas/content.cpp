@@ -133,9 +133,9 @@ std::optional<PieceNumber> Content::first_with(const Hash& hash) const {
   return firsts.find(hash.head(), [&](PieceNumber piece) { return pieces[piece].hash() == hash; });
 }
 
-bool Content::holds(ShortHash hash) const {
+std::optional<PieceNumber> Content::first_with(ShortHash hash) const {
   const auto is_it = [&](PieceNumber piece) { return short_hash(pieces[piece].hash()) == hash; };
-  return firsts.find(static_cast<uint64_t>(hash), is_it).has_value();
+  return firsts.find(static_cast<uint64_t>(hash), is_it);
 }
 
 Bytes Content::read(std::span<const PieceNumber> numbers) const {

@@ -49,7 +49,8 @@ struct Content {
 
   void add(const Piece& piece);
   std::optional<PieceNumber> first_with(const Hash& hash) const;
-  bool holds(ShortHash hash) const;
+  std::optional<PieceNumber> first_with(ShortHash hash) const;
+  bool holds(ShortHash hash) const { return first_with(hash).has_value(); }
   Bytes read(std::span<const PieceNumber> numbers) const;
   const Audience& audience_of(PieceNumber piece) const { return audiences[pieces[piece].audience]; }
 };

@@ -76,16 +76,13 @@ class Group {
   Bytes bases_;
 };
 
-}  // namespace
-
-std::vector<MadeDelta> group_into_deltas(const Batch& batch, std::span<const size_t> targets, int level) {
+void add_groups(const Batch& batch, std::span<const size_t> targets, int level, std::vector<MadeDelta>& deltas) {
   std::vector<size_t> costs;
   for (const size_t i : targets) {
     const Range range{batch.targets.starts[i], batch.targets.starts[i + 1]};
     costs.push_back(estimate_plain(batch.targets.bytes, range, batch.candidates.bytes, batch.copies[i]));
   }
 
-  std::vector<MadeDelta> deltas;
   double shrink = 1;  // how much smaller the last delta was than its estimate, as targets compress better together
   for (size_t first = 0; first < costs.size();) {
     size_t end = first + 1;
@@ -98,6 +95,18 @@ std::vector<MadeDelta> group_into_deltas(const Batch& batch, std::span<const siz
     if (delta.payload.size() > kTooLarge && end > first + 1) continue;
     deltas.push_back(std::move(delta));
     first = end;
+  }
+}
+
+}  // namespace
+
+std::vector<MadeDelta> group_into_deltas(const Batch& batch, std::span<const size_t> targets, int level) {
+  std::vector<MadeDelta> deltas;
+  // Apart, as one missing base spoils a whole delta, which may rebuild megabytes.
+  for (const bool beyond_boot : {false, true}) {
+    std::vector<size_t> some(targets.begin(), targets.end());
+    std::erase_if(some, [&](size_t i) { return batch.beyond_boot[i] != beyond_boot; });
+    add_groups(batch, some, level, deltas);
   }
   return deltas;
 }

@@ -106,13 +106,14 @@ void make_deltas(const Change& change, Effort effort, Transforms transforms, Del
 }  // namespace
 
 PatchRef make_patch(const PatchSide& old, const PatchSide& fresh, Effort effort, PackWriter& packs,
-                    Transforms transforms) {
+                    Transforms transforms, const std::optional<EarlierPatch>& earlier) {
   const Change pages(old.pages, fresh.pages);
   DeltaList page_deltas(pages, packs);
   make_deltas(pages, effort, {}, page_deltas, [&](const MadeDelta& delta) { page_deltas.add(delta); });
 
-  const Change files(old.files, fresh.files);
+  Change files(old.files, fresh.files);
   DeltaList chunk_deltas(files, packs);
+  if (earlier) reuse_deltas(*earlier, files, chunk_deltas);
   GainlessRuns runs(files, [&](const MadeDelta& delta) { chunk_deltas.add(delta); });
   make_deltas(files, effort, effort == Effort::fast ? Transforms() : transforms, chunk_deltas,
               [&](MadeDelta delta) { runs.add(std::move(delta)); });

@@ -195,3 +195,16 @@ def test_verify_finds_a_damaged_rebuild_and_its_remedy_works(world):
     world.publish("2", game(2))
     world.ops("verify", "--repo", world.repo)
     rebuilds_on_a_slow_line(world, "--all", "2")
+
+
+@pytest.mark.parametrize("effort", ["normal", "fast"])
+def test_a_hotfix_keeps_the_rebuilds_from_an_older_release_or_makes_those_that_it_lacked(world, effort):
+    world.publish("1", game(1), LEAN)
+    world.origin.rate = SLOW
+    world.install("--plain")
+    world.publish("2", game(2), LEAN, "--effort", effort)
+    build = world.publish("3", game(2) | {"art.png": picture(2, 9), "fix.txt": b"fix"}, LEAN)
+    world.origin.take_bytes()
+    update(world)
+    assert snapshot(world.game) == snapshot(build)
+    assert world.origin.take_bytes() < 20_000 < 100_000 < world.diff(1, 3)["complete_plain"]

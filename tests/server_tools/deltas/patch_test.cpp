@@ -1,10 +1,13 @@
 #include "server_tools/deltas/patch.hpp"
 
 #include <atomic>
+#include <random>
 
 #include "core/codec/delta.hpp"
 #include "core/crypto/sha256.hpp"
+#include "core/files.hpp"
 #include "core/format/patch.hpp"
+#include "core/path.hpp"
 #include "server_tools/deltas/update_cost.hpp"
 #include "tests/support/support.hpp"
 
@@ -27,11 +30,18 @@ Bytes edited(Bytes bytes) { return bytes.insert(bytes.size() / 3, "an edit"); }
 // Releases are cut at fixed sizes so that an insertion changes every later chunk.
 class PatchTest : public testing::Test {
  protected:
-  void patch(const std::vector<File>& old, const std::vector<File>& fresh) {
+  enum class Reuse { nothing, last_patch };
+
+  void patch(const std::vector<File>& old, const std::vector<File>& fresh, Reuse reuse = Reuse::nothing) {
     old_ = {.files = publish(old)};
     fresh_ = {.files = publish(fresh)};
     PackWriter packs(*repo_);
-    const PatchRef made = make_patch(old_, fresh_, Effort::fast, packs);
+    std::optional<EarlierPatch> earlier;
+    if (reuse == Reuse::last_patch) earlier.emplace(*repo_, tables_);
+    read_ = 0;
+    const PatchRef made = make_patch(old_, fresh_, Effort::fast, packs, {}, earlier);
+    read_by_patch_ = read_;
+    tables_ = made.chunk_tables;
     deltas_.clear();
     for (const LocatedChunk& table : made.chunk_tables) {
       for (const Delta& delta : decode_delta_table(decode(table))) deltas_.push_back(delta);
@@ -44,7 +54,10 @@ class PatchTest : public testing::Test {
     return fresh_.files.files[find(fresh_.files, delta.targets.front()).file].path;
   }
 
+  std::string pack_path(const Delta& delta) const { return join(folder_ / "repo", pack_object(delta.location.pack)); }
+
   uint64_t size_ = 0;
+  size_t read_by_patch_ = 0;
   std::vector<Delta> deltas_;
   std::atomic<size_t> read_ = 0;
 
@@ -95,10 +108,13 @@ class PatchTest : public testing::Test {
     for (const Bytes& chunk : apply_delta(wire(delta.location), bases)) rebuilt.push_back(short_hash(sha256(chunk)));
     EXPECT_EQ(rebuilt, delta.targets);
     EXPECT_LE(delta.location.wire_size, 100'000);
+    const auto audience = [&](ShortHash target) { return fresh_.files.audiences[find(fresh_.files, target).audience]; };
+    for (const ShortHash target : delta.targets) EXPECT_EQ(audience(target), audience(delta.targets.front()));
   }
 
   test::TempFolder folder_;
   std::unique_ptr<Repo> repo_ = open_repo(folder_ / "repo");
+  std::vector<LocatedChunk> tables_;
   PatchSide old_;
   PatchSide fresh_;
 };
@@ -170,6 +186,17 @@ TEST_F(PatchTest, BuildsOnlyOnWhatThePlayerProbablyHas) {
   }
 }
 
+TEST_F(PatchTest, KeepsWhatTheOldBootSetCanRebuildApartFromWhatItCannot) {
+  const Audience boot{.after_boot = false};
+  const std::array<Bytes, 3> old = {noise(10'000, 1), noise(10'000, 2), noise(10'000, 3)};
+  patch({{"a", old[0], boot}, {"b", old[1]}, {"c", old[2], boot}},
+        {{"a", edited(old[0]), boot}, {"b", edited(old[1]), boot}, {"c", old[2] + old[1].substr(0, 200), boot}});
+  const auto hash = [&](size_t i) { return short_hash(sha256(old.at(i))); };
+  ASSERT_EQ(deltas_.size(), 2);
+  EXPECT_THAT(deltas_[0].bases, ElementsAre(hash(0), hash(2)));
+  EXPECT_THAT(deltas_[1].bases, ElementsAre(hash(1)));
+}
+
 TEST_F(PatchTest, LeavesLongGainlessRunsToTheOrdinaryPacks) {
   patch({}, {{"short", noise(500'000, 1)}, {"text", Bytes(900'000, 'a')}, {"long", noise(5'000'000, 2)}});
   size_t stored = 0;
@@ -185,6 +212,57 @@ TEST_F(PatchTest, ReadsLittleOfALargeReleaseForASmallChange) {
   patch({{"a", old}}, {{"a", fresh}});
   EXPECT_LT(size_, 100);
   EXPECT_LT(read_, 9'000'000);
+}
+
+TEST_F(PatchTest, CopiesTheLastPatchFromTheSameRelease) {
+  const File old{"a", noise(300'000, 1)};
+  const File fresh{"a", edited(old.bytes)};
+  patch({old}, {fresh});
+  const uint64_t size = size_;
+  patch({old}, {{"renamed", fresh.bytes}}, Reuse::last_patch);
+  EXPECT_EQ(read_by_patch_, 0);
+  EXPECT_NEAR(static_cast<double>(size_), static_cast<double>(size), 10);
+}
+
+TEST_F(PatchTest, MakesAgainWhatIsDamagedOrGoneInTheLastPatch) {
+  const File old{"a", noise(300'000, 1)};
+  const File fresh{"a", edited(old.bytes)};
+  for (const bool gone : {false, true}) {
+    patch({old}, {fresh});
+    const std::string pack = pack_path(deltas_.at(0));
+    gone ? os::remove(pack) : replace_file(pack, Bytes(read_file(pack).size(), 'x'));
+    patch({old}, {fresh, {"new", "bytes"}}, Reuse::last_patch);
+    EXPECT_LT(size_, 400);
+    os::remove(pack);
+  }
+}
+
+TEST_F(PatchTest, CopiesNoDeltaWhoseBasesItsPlayersMayNowLack) {
+  const Audience tagged{.optional_tags = {"hd"}};
+  const File old{"a", noise(10'000, 1), tagged};
+  patch({old}, {{"a", edited(old.bytes), tagged}});
+  patch({old}, {{"a", edited(old.bytes)}}, Reuse::last_patch);
+  EXPECT_THAT(deltas_.at(0).bases, testing::IsEmpty());
+}
+
+TEST_F(PatchTest, CopiedAndNewDeltasTogetherAreAboutAsSmallAsAllNew) {
+  std::mt19937 random(1);
+  std::vector<File> old;
+  old.reserve(20);
+  for (uint64_t i = 0; i < 20; ++i) old.push_back({std::to_string(i), noise(1000 + random() % 70'000, i)});
+  std::vector<File> fresh = old;
+  for (uint64_t release = 0; release < 25; ++release) {
+    for (int edits = 0; edits < 3; ++edits) {
+      File& file = fresh[random() % fresh.size()];
+      file.bytes.insert(random() % file.bytes.size(), noise(random() % 20'000, random()));
+    }
+    fresh[random() % fresh.size()].audience.priority = random() % 2 == 0 ? Priority::low : Priority::normal;
+    if (const size_t i = random() % fresh.size(); release % 4 == 0) fresh[i] = old[i];
+    patch(old, fresh, Reuse::last_patch);
+  }
+  const uint64_t with_copies = size_;
+  patch(old, fresh);
+  EXPECT_LT(with_copies, size_ + size_ / 100);
 }
 
 }  // namespace
