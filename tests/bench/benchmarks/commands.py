@@ -59,4 +59,6 @@ def run(bench: Bench) -> None:
             with nginx(studio.repo, bench.folder()) as server:
                 look_after(studio, server.url)
                 play_through(bench, studio, server.url, new)
+            (new / "hotfix.txt").write_text("A third release, with patches from both others.")
+            timed("publish a hotfix", *studio.command(new, "hotfix"))
             remove(studio.repo, old, new)
