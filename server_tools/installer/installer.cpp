@@ -97,7 +97,9 @@ class InstallerMaker {
 
   void read_branding() {
     if (const std::optional<Hash>& hash = stored_.layout.branding) {
-      branding_ = decode_branding(read_whole(repo_, branding_object(*hash), hash));
+      const Bytes stored = read_whole(repo_, branding_object(*hash), hash);
+      branding_ = decode_branding(stored);
+      branding_room_ = room_for_branding(stored);
     }
     branding_.game = made_.name = options_.name.empty() ? stored_.release.name : options_.name;
     apply_look(options_.look, branding_);
@@ -140,32 +142,38 @@ class InstallerMaker {
     file.sync();
   }
 
-  std::string cause_of_excess() const {
-    const uint64_t allowance = programs_allowance(options_.platform == "windows");
-    const auto fits_beside = [&](uint64_t size) { return size + stored_.layout.boot_size <= made_.budget; };
-    if (made_.programs_size > allowance) {
-      return fmt::format("publish keeps only {} for the programs, so {} a release build of them at --effort normal",
-                         format_size(allowance),
-                         made_.published_programs ? "run 'sprout-ops programs' again with" : "use");
-    }
-    if (!fits_beside(allowance) && fits_beside(kProgramsAllowance) && stored_.release.launch.empty())
-      return "Windows needs more room for the programs, so add it to 'platforms' in sprout.toml and publish again";
-    const bool has_own_images = !options_.look.icon.empty() || !options_.look.banner.empty();
-    if (fits_beside(allowance) && has_own_images)
-      return "publish again with the images under [launcher], so that the boot set leaves room for them";
-    if (!fits_beside(allowance + made_.branding_size))
-      return "the boot set is too large, so publish again with a larger boot_budget, or a shorter first trace";
-    return "publish keeps no room for long notes, lists of servers or --ca, so shorten those";
+  // For whichever part most passes the room that the publish kept for it.
+  std::string remedy() const {
+    if (made_.plan.stub) return "it holds no boot set, so pass a larger --budget";
+    const Layout& layout = stored_.layout;
+    const bool windows = options_.platform == "windows";
+    const uint64_t allowance = programs_allowance(windows);
+    const auto over = [](uint64_t size, uint64_t room) { return size - std::min(size, room); };
+    const std::pair<uint64_t, std::string> excesses[] = {
+        {over(made_.programs_size, allowance),
+         fmt::format("publish keeps only {} for the programs, so {} a release build of them at --effort normal",
+                     format_size(allowance),
+                     made_.published_programs ? "run 'sprout-ops programs' again with" : "use")},
+        {over(layout.boot_size + allowance + branding_room_, layout.boot_budget),
+         fmt::format("the boot set is too large, so publish again with {}a larger boot_budget or a shorter first trace",
+                     windows && stored_.release.launch.empty() ? "windows among its 'platforms', " : "")},
+        {over(layout.boot_budget, made_.budget),
+         "the boot set was chosen for a larger budget, so publish again with this one"},
+        {over(made_.branding_size, branding_room_),
+         "publish again with the images under [launcher], so that the boot set leaves room for them"},
+        {over(made_.size, made_.programs_size + made_.branding_size + layout.boot_size),
+         "publish keeps no room for long notes, lists of servers or --ca, so shorten those"}};
+    return std::ranges::max_element(excesses)->second + "; or pass --stub, or a larger --budget";
   }
 
   void check_budget() const {
     if (made_.size <= made_.budget) return;
     fail(Fault::invalid,
          "the installer would take {}, which is {} more than the boot_budget of {} (programs {}, branding {}, boot set "
-         "{}); {}, or pass --budget or --stub",
+         "{}); {}",
          format_size(made_.size), format_size(made_.size - made_.budget), format_size(made_.budget),
          format_size(made_.programs_size), format_size(made_.branding_size),
-         format_size(made_.size - made_.programs_size - made_.branding_size), cause_of_excess());
+         format_size(made_.size - made_.programs_size - made_.branding_size), remedy());
   }
 
   const Repo& repo_;
@@ -176,6 +184,7 @@ class InstallerMaker {
   StoredRelease stored_;
   BootRanges boot_;
   Branding branding_;
+  uint64_t branding_room_ = 0;  // that the publish kept
   Bytes starter_;
   Bytes bundle_;
   MadeInstaller made_;

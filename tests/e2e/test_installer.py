@@ -56,14 +56,15 @@ def test_a_refusal_names_what_takes_the_room(world):
         shutil.copy("/bin/true", folder / name)
     (folder / "filling").write_bytes(noise(5_850_000, 9))
     world.publish("1", {f"{i}.bin": noise(15_000, i) for i in range(300)}, 'boot_budget = "9MB"\n')
-    assert "the boot set is too large" in refusal(budget="8MB")
+    assert "chosen for a larger budget" in refusal(budget="8MB")
+    assert "holds no boot set" in refusal("--stub", budget="5MB")
     (world.root / "banner.png").write_bytes(encode_png(300, 200, (b"\0" + noise(900, row) for row in range(200))))
     assert "under [launcher]" in refusal("--banner", world.root / "banner.png")
     for name in ["sprout", "sproutd", "sprout-starter"]:
         (folder / name).rename(folder / f"{name}.exe")
     (folder / "more").write_bytes(noise(500_000, 8))
-    assert "add it to 'platforms'" in refusal(platform="windows")
-    (folder / "more").write_bytes(noise(1_000_000, 8))
+    assert "windows among its 'platforms'" in refusal(platform="windows")
+    (folder / "more").write_bytes(noise(2_000_000, 8))
     assert "a release build" in refusal(platform="windows")
 
 
