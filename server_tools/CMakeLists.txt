@@ -19,7 +19,8 @@ target_compile_options(sprout_stand_ins PRIVATE $<$<CXX_COMPILER_ID:MSVC>:/EHc->
 sprout_library(sprout_repo FOLDERS repo USES sprout_crypto sprout_net)
 sprout_library(sprout_repo_upkeep FOLDERS upkeep USES sprout_repo)
 sprout_library(sprout_publish FOLDERS publish USES sprout_codec sprout_repo_upkeep sprout_stand_ins sprout_tables)
-sprout_library(sprout_deltas FOLDERS deltas USES sprout_codec sprout_codec sprout_plan sprout_publish)
+sprout_library(sprout_deltas FOLDERS deltas USES sprout_codec sprout_plan sprout_publish)
+set_source_files_properties(deltas/patches.cpp PROPERTIES COMPILE_DEFINITIONS SPROUT_VERSION="${PROJECT_VERSION}")
 sprout_library(sprout_seal FOLDERS seal USES sprout_deltas sprout_repo_upkeep)
 
 sprout_library(sprout_simulate FOLDERS simulate report USES sprout_plan sprout_repo)

@@ -2,9 +2,14 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace sprout::ops::deltas {
 namespace {
+
+// Deltas that are made at different times cannot build on what they have in common, so most patches are made afresh.
+constexpr uint64_t kLeastSpared = 2'000'000;
+constexpr uint64_t kSparedForEachMade = 4;
 
 // Its packs are checked against their names, so that damage does not spread.
 class PackReader {
@@ -39,20 +44,33 @@ std::vector<Delta> read_deltas(std::span<const LocatedChunk> tables, PackReader&
 
 using Targets = std::unordered_map<ShortHash, PieceNumber>;
 
-// It lacks its payload. Empty unless it keeps the rules that a new one would.
+// Those that the same players want in both new releases, and so may have the same bases and share the same deltas.
+Targets common_targets(const Change& before, const Change& change) {
+  std::unordered_map<Hash, PieceNumber> earlier;
+  for (const PieceNumber target : before.targets()) earlier[before.fresh().pieces[target].hash()] = target;
+  Targets common;
+  for (const PieceNumber target : change.targets()) {
+    const auto found = earlier.find(change.fresh().pieces[target].hash());
+    if (found != earlier.end() && before.fresh().audience_of(found->second) == change.fresh().audience_of(target))
+      common[short_hash(found->first)] = target;
+  }
+  return common;
+}
+
+// It lacks its payload. Empty if it no longer suits.
 std::optional<MadeDelta> renumbered(const Delta& delta, const Change& change, const Targets& targets) {
   MadeDelta made{.cost = delta.cost};
   std::optional<PieceNumber> first;
   for (const ShortHash hash : delta.targets) {
-    const auto target = targets.find(hash);
-    // A rebuild makes whole parts, whichever of their chunks are new and whoever wants them.
-    const auto piece = target != targets.end() ? target->second : change.fresh().first_with(hash);
-    if (!piece) return std::nullopt;
-    if (!first && change.is_target(*piece)) first = piece;
-    const bool is_alike =
-        change.is_target(*piece) && change.fresh().pieces[*piece].audience == change.fresh().pieces[*first].audience;
-    if (!is_alike && !delta.is_rebuild()) return std::nullopt;
-    made.targets.push_back(*piece);
+    if (const auto target = targets.find(hash); target != targets.end()) {
+      first = first.value_or(target->second);
+      made.targets.push_back(target->second);
+      continue;
+    }
+    // A rebuild makes whole parts, with their chunks that did not change.
+    const std::optional<PieceNumber> kept = change.fresh().first_with(hash);
+    if (!kept || !change.old().holds(hash)) return std::nullopt;
+    made.targets.push_back(*kept);
   }
   if (!first) return std::nullopt;
   for (const ShortHash hash : delta.bases) {
@@ -81,17 +99,30 @@ void drop_overlapping(std::span<const Delta> deltas, std::vector<std::optional<M
   }
 }
 
+bool spares_enough(std::span<const std::optional<MadeDelta>> usable, const Change& change) {
+  std::unordered_set<PieceNumber> seen;
+  uint64_t spared = 0;
+  for (const std::optional<MadeDelta>& delta : usable) {
+    if (!delta) continue;
+    for (const PieceNumber piece : delta->targets)
+      spared += change.is_target(piece) && seen.insert(piece).second ? change.fresh().pieces[piece].size() : 0;
+  }
+  return spared >= std::max(kLeastSpared, kSparedForEachMade * (change.target_size() - spared));
+}
+
 }  // namespace
 
 void reuse_deltas(const EarlierPatch& earlier, Change& change, DeltaList& list) {
   PackReader packs(earlier.repo);
   const std::vector<Delta> deltas = read_deltas(earlier.chunk_tables, packs);
-  if (deltas.empty()) return;
-  Targets targets;
-  for (const PieceNumber target : change.targets()) targets[short_hash(change.fresh().pieces[target].hash())] = target;
+  const Targets targets = common_targets(Change(change.old(), earlier.files), change);
   std::vector<std::optional<MadeDelta>> usable;
   usable.reserve(deltas.size());
   for (const Delta& delta : deltas) usable.push_back(renumbered(delta, change, targets));
+  if (!spares_enough(usable, change)) return;
+  for (size_t i = 0; i < deltas.size(); ++i) {
+    if (usable[i] && !packs.read(deltas[i].location)) usable[i].reset();
+  }
   drop_overlapping(deltas, usable);
 
   std::vector<PieceNumber> settled;

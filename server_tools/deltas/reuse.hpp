@@ -7,11 +7,13 @@ namespace sprout::ops::deltas {
 // A patch from the same old release to an earlier new one.
 struct EarlierPatch {
   const Repo& repo;
+  const Content& files;  // of the release that it leads to
   std::span<const LocatedChunk> chunk_tables;
 };
 
-// Copies those of its deltas that are as good for this change, and settles their targets. So a hotfix makes deltas only
-// for what it changed, however far behind the old release is. A patch that is damaged or gone gives what it still has.
+// If they would spare most of a long job, copies those of its deltas that are as good for this change, and settles
+// their targets. So a hotfix is quick however far behind the old release is. Deltas that are damaged or gone are passed
+// over.
 void reuse_deltas(const EarlierPatch& earlier, Change& change, DeltaList& list);
 
 }  // namespace sprout::ops::deltas

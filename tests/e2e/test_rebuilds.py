@@ -199,12 +199,15 @@ def test_verify_finds_a_damaged_rebuild_and_its_remedy_works(world):
 
 @pytest.mark.parametrize("effort", ["normal", "fast"])
 def test_a_hotfix_keeps_the_rebuilds_from_an_older_release_or_makes_those_that_it_lacked(world, effort):
-    world.publish("1", game(1), LEAN)
-    world.origin.rate = SLOW
+    large = bytearray(noise(2_500_000, 4))
+    world.publish("1", game(1) | {"large": bytes(large)}, LEAN)
     world.install("--plain")
-    world.publish("2", game(2), LEAN, "--effort", effort)
-    build = world.publish("3", game(2) | {"art.png": picture(2, 9), "fix.txt": b"fix"}, LEAN)
+    world.origin.rate = SLOW
+    large[::10_000] = bytes(250)
+    second = game(2) | {"large": bytes(large)}
+    world.publish("2", second, LEAN, "--effort", effort)
+    build = world.publish("3", second | {"art.png": picture(2, 9), "fix.txt": b"fix"}, LEAN)
     world.origin.take_bytes()
     update(world)
     assert snapshot(world.game) == snapshot(build)
-    assert world.origin.take_bytes() < 20_000 < 100_000 < world.diff(1, 3)["complete_plain"]
+    assert world.origin.take_bytes() < 25_000 < 100_000 < world.diff(1, 3)["complete_plain"]

@@ -33,11 +33,12 @@ class PatchTest : public testing::Test {
   enum class Reuse { nothing, last_patch };
 
   void patch(const std::vector<File>& old, const std::vector<File>& fresh, Reuse reuse = Reuse::nothing) {
+    const Content last = std::move(fresh_.files);
     old_ = {.files = publish(old)};
     fresh_ = {.files = publish(fresh)};
     PackWriter packs(*repo_);
     std::optional<EarlierPatch> earlier;
-    if (reuse == Reuse::last_patch) earlier.emplace(*repo_, tables_);
+    if (reuse == Reuse::last_patch) earlier.emplace(*repo_, last, tables_);
     read_ = 0;
     const PatchRef made = make_patch(old_, fresh_, Effort::fast, packs, {}, earlier);
     read_by_patch_ = read_;
@@ -215,7 +216,7 @@ TEST_F(PatchTest, ReadsLittleOfALargeReleaseForASmallChange) {
 }
 
 TEST_F(PatchTest, CopiesTheLastPatchFromTheSameRelease) {
-  const File old{"a", noise(300'000, 1)};
+  const File old{"a", noise(3'300'000, 1)};
   const File fresh{"a", edited(old.bytes)};
   patch({old}, {fresh});
   const uint64_t size = size_;
@@ -225,43 +226,57 @@ TEST_F(PatchTest, CopiesTheLastPatchFromTheSameRelease) {
 }
 
 TEST_F(PatchTest, MakesAgainWhatIsDamagedOrGoneInTheLastPatch) {
-  const File old{"a", noise(300'000, 1)};
+  const File old{"a", noise(3'300'000, 1)};
   const File fresh{"a", edited(old.bytes)};
   for (const bool gone : {false, true}) {
     patch({old}, {fresh});
     const std::string pack = pack_path(deltas_.at(0));
     gone ? os::remove(pack) : replace_file(pack, Bytes(read_file(pack).size(), 'x'));
     patch({old}, {fresh, {"new", "bytes"}}, Reuse::last_patch);
-    EXPECT_LT(size_, 400);
+    EXPECT_LT(size_, 4000);
     os::remove(pack);
   }
 }
 
-TEST_F(PatchTest, CopiesNoDeltaWhoseBasesItsPlayersMayNowLack) {
+TEST_F(PatchTest, CopiesNoDeltaThatWasMadeForOtherPlayers) {
   const Audience tagged{.optional_tags = {"hd"}};
-  const File old{"a", noise(10'000, 1), tagged};
+  const File old{"a", noise(3'300'000, 1), tagged};
   patch({old}, {{"a", edited(old.bytes), tagged}});
   patch({old}, {{"a", edited(old.bytes)}}, Reuse::last_patch);
-  EXPECT_THAT(deltas_.at(0).bases, testing::IsEmpty());
+  EXPECT_GT(size_, 2'000'000);
+  patch({old}, {{"a", edited(old.bytes), tagged}}, Reuse::last_patch);
+  EXPECT_LT(size_, 4000);
+}
+
+TEST_F(PatchTest, CopiesNothingIfThatSparesLittle) {
+  const Bytes alike = noise(20'000, 1);
+  patch({}, {{"a", alike}});
+  patch({}, {{"a", alike}, {"b", edited(alike)}}, Reuse::last_patch);
+  EXPECT_LT(size_, 21'000);
 }
 
 TEST_F(PatchTest, CopiedAndNewDeltasTogetherAreAboutAsSmallAsAllNew) {
   std::mt19937 random(1);
   std::vector<File> old;
-  old.reserve(20);
+  old.reserve(21);
   for (uint64_t i = 0; i < 20; ++i) old.push_back({std::to_string(i), noise(1000 + random() % 70'000, i)});
+  old.push_back({"large", noise(6'000'000, 20)});
   std::vector<File> fresh = old;
-  for (uint64_t release = 0; release < 25; ++release) {
+  fresh.back().bytes = edited(fresh.back().bytes);
+  const auto pick = [&] { return random() % (fresh.size() - 1); };
+  for (uint64_t release = 0; release < 12; ++release) {
     for (int edits = 0; edits < 3; ++edits) {
-      File& file = fresh[random() % fresh.size()];
+      File& file = fresh[pick()];
       file.bytes.insert(random() % file.bytes.size(), noise(random() % 20'000, random()));
     }
-    fresh[random() % fresh.size()].audience.priority = random() % 2 == 0 ? Priority::low : Priority::normal;
-    if (const size_t i = random() % fresh.size(); release % 4 == 0) fresh[i] = old[i];
+    fresh[pick()].audience.priority = random() % 2 == 0 ? Priority::low : Priority::normal;
+    if (const size_t i = pick(); release % 4 == 0) fresh[i] = old[i];
     patch(old, fresh, Reuse::last_patch);
   }
   const uint64_t with_copies = size_;
+  const size_t read_with_copies = read_by_patch_;
   patch(old, fresh);
+  EXPECT_LT(read_with_copies + 4'000'000, read_by_patch_);
   EXPECT_LT(with_copies, size_ + size_ / 100);
 }
 
