@@ -37,7 +37,7 @@ struct Command {
 
 struct Ending {
   int code = 0;              // what a shell would report
-  std::string crash;         // how it died, if it did not exit by itself
+  std::string crash;         // how it died, or the program that it wraps
   bool interrupted = false;  // by Ctrl-C
 };
 

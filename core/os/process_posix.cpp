@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
@@ -171,8 +172,10 @@ Ending Process::wait() {
   }
   ended_ = true;
   const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  // A wrapper script passes its program's crash on as such a code.
+  const bool wrapped_crash = std::ranges::count(std::array{SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL}, code - 128) > 0;
   return {.code = code,
-          .crash = WIFEXITED(status) ? "" : ::strsignal(WTERMSIG(status)),
+          .crash = WIFEXITED(status) && !wrapped_crash ? "" : ::strsignal(code - 128),
           .interrupted = code == 128 + SIGINT};
 }
 

@@ -23,6 +23,7 @@ struct Arguments {
   std::string baseline;
   std::string crash_rate;
   std::string crash_increase;
+  std::string error_rate;
   std::string update_failures;
   std::string wait;
   int min_reports = 100;
@@ -51,6 +52,7 @@ std::optional<double> parse_percent(std::string_view option, std::string_view te
 HealthLimits read_limits(const Arguments& arguments) {
   HealthLimits limits{.crash_rate = parse_percent("--max-crash-rate", arguments.crash_rate),
                       .crash_increase = parse_percent("--max-crash-increase", arguments.crash_increase),
+                      .error_rate = parse_percent("--max-error-rate", arguments.error_rate),
                       .update_failures = parse_percent("--max-update-failures", arguments.update_failures),
                       .min_reports = static_cast<uint64_t>(std::max(arguments.min_reports, 1))};
   if (!arguments.wait.empty()) limits.wait = Seconds(parse_duration(arguments.wait)).count();
@@ -156,6 +158,7 @@ void add_health(cli::Program& program) {
         .text("--max-crash-rate", arguments.crash_rate, "Fail if more sessions crash, such as 1%")
         .text("--max-crash-increase", arguments.crash_increase,
               "Fail if the crash rate rose by more points, such as 0.5%")
+        .text("--max-error-rate", arguments.error_rate, "Fail if more sessions exit with an error code, such as 1%")
         .text("--max-update-failures", arguments.update_failures, "Fail if more installs and updates fail, such as 2%")
         .text("--max-wait", arguments.wait, "Fail unless 95% of sessions wait at most this long in all, such as 5s")
         .number("--min-reports", arguments.min_reports, "With fewer than these, exit with 3 instead of judging")

@@ -23,8 +23,10 @@ HealthVerdict judge_health(const ReleaseHealth& release, const ReleaseHealth& ba
       verdict.breaches.push_back(
           fmt::format("{} {}, over the limit of {}", what, format_percent(rate), format_percent(*limit)));
   };
-  if ((limits.crash_rate || limits.crash_increase || limits.wait) && enough(release.sessions, "sessions")) {
+  if ((limits.crash_rate || limits.crash_increase || limits.error_rate || limits.wait) &&
+      enough(release.sessions, "sessions")) {
     check(release.crash_rate(), limits.crash_rate, "the crash rate is");
+    check(release.error_rate(), limits.error_rate, "the share of sessions that exit with an error is");
     if (limits.crash_increase && enough(baseline.sessions, "sessions of the baseline"))
       check(release.crash_rate() - baseline.crash_rate(), limits.crash_increase, "the crash rate has risen by");
     if (const double wait = release.wait_within(0.95); limits.wait && wait > *limits.wait + kRounding) {

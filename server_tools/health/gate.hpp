@@ -8,11 +8,12 @@ namespace sprout::ops {
 struct HealthLimits {
   std::optional<double> crash_rate;
   std::optional<double> crash_increase;  // over the baseline's rate
+  std::optional<double> error_rate;
   std::optional<double> update_failures;
   std::optional<double> wait;  // seconds, that 95% of sessions stay within
   uint64_t min_reports = 0;
 
-  bool any() const { return crash_rate || crash_increase || update_failures || wait; }
+  bool any() const { return crash_rate || crash_increase || error_rate || update_failures || wait; }
 };
 
 struct HealthVerdict {

@@ -33,6 +33,8 @@ std::vector<std::pair<std::string, uint64_t>> commonest(const Counts& counts, si
 
 double ReleaseHealth::crash_rate() const { return share(crashes, sessions); }
 
+double ReleaseHealth::error_rate() const { return share(errors, sessions); }
+
 double ReleaseHealth::update_failure_rate() const { return share(failed_updates, updates); }
 
 double ReleaseHealth::wait_within(double wanted) const {

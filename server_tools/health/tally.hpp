@@ -27,6 +27,7 @@ struct ReleaseHealth {
   uint64_t reports() const { return sessions + updates; }
   // Shares from 0 to 1; 0 where there is no report.
   double crash_rate() const;
+  double error_rate() const;
   double update_failure_rate() const;
   // The seconds of waiting that this share of sessions stayed within.
   double wait_within(double wanted) const;

@@ -89,6 +89,16 @@ def test_releases_are_compared_from_the_log_of_nginx(world):
         assert private not in receiver.log.read_text() and private.encode().hex() not in receiver.log.read_text()
 
 
+@pytest.mark.parametrize("end, result", [("kill -SEGV $$", "crash"), ("kill -ABRT $$", "crash"), ("exit 1", "error")])
+def test_a_wrapper_script_hides_no_crash(world, end, result):
+    installed(world, f"{world.origin.url}/health")
+    world.publish("2", {"game": Program(f"#!/bin/sh\nsh -c '{end}'\nexit\n".encode())}, CONFIG)
+    world.sprout("update", world.game)
+    world.sprout("config", world.game, "reports", "on")
+    play(world, ok=False)
+    assert f"result={result}&" in until(lambda: reports(world))[0]
+
+
 def test_reports_wait_for_a_silent_address_and_go_when_consent_does(world):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         installed(world, f"http://127.0.0.1:{silent.getsockname()[1]}/health")
@@ -109,7 +119,7 @@ def test_reports_wait_for_a_silent_address_and_go_when_consent_does(world):
 def test_the_gate_passes_fails_or_waits(world):
     log = world.root / "access.log"
     crashes = line("1") * 198 + line("1", "crash") * 2 + line("2", more="&waited=9000") * 97 + line("2", "crash") * 3
-    log.write_text(crashes + line("2", "no-space", "update"))
+    log.write_text(crashes + line("2", "no-space", "update") + line("3", "error") * 100)
 
     def verdict(*limits):
         found = health(world, log, "--release", "2", *limits, ok=None)
@@ -118,6 +128,8 @@ def test_the_gate_passes_fails_or_waits(world):
     assert verdict("--max-crash-rate", "3%", "--max-wait", "9s") == ("passes", 0)
     assert verdict("--baseline", "1", "--max-crash-increase", "2%") == ("passes", 0)
     assert verdict("--baseline", "1", "--max-crash-increase", "1.5%") == ("fails", 1)
+    assert verdict("--max-error-rate", "0%") == ("passes", 0)
+    assert health(world, log, "--release", "3", "--max-error-rate", "99%", ok=None)["gate"]["verdict"] == "fails"
     assert verdict("--max-wait", "5s") == ("fails", 1)
     assert verdict("--max-update-failures", "5%") == ("undecided", 3)
     assert verdict("--max-update-failures", "5%", "--min-reports", "1") == ("fails", 1)
