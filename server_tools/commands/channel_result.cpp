@@ -47,8 +47,18 @@ cli::Command& declare_channel(cli::Command& command, ChannelArguments& arguments
 cli::Result change_channel(Repo& repo, const ChannelArguments& arguments, const std::string& what,
                            const std::function<void(Channel&)>& edit) {
   const Channel channel = ChannelWriter(repo, arguments.channel, SigningKey::load(arguments.key)).change(what, edit);
+  tell_if_new(repo, channel);
   warn_of_expiry(repo);
   return describe_channel(channel);
+}
+
+void tell_if_new(const Repo& repo, const Channel& channel) {
+  if (channel.sequence != 1) return;
+  std::vector<std::string> others = repo.list("channels");
+  std::erase(others, channel.name);
+  if (others.empty()) return;
+  cli::tell(fmt::format("The channel '{0}' is new, beside {1}. If that is a slip, delete channels/{0} and history/{0}.",
+                        channel.name, fmt::join(others, ", ")));
 }
 
 std::vector<std::string> warn_of_expiry(const Repo& repo) {

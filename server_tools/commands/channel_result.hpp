@@ -17,6 +17,8 @@ cli::Command& declare_channel(cli::Command& command, ChannelArguments& arguments
 // Edits, signs and swaps the channel, warns of what will expire in the repo, and describes the result.
 cli::Result change_channel(Repo& repo, const ChannelArguments& arguments, const std::string& what,
                            const std::function<void(Channel&)>& edit);
+// A slip in a channel's name makes a new one, which no player follows.
+void tell_if_new(const Repo& repo, const Channel& channel);
 // Returns what it told.
 std::vector<std::string> warn_of_expiry(const Repo& repo);
 

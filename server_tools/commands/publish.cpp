@@ -122,6 +122,7 @@ cli::Result run(const Arguments& arguments, bool json) {
   const std::unique_ptr<Repo> repo = open_repo(arguments.repo);
   const Published published =
       arguments.sealed ? publish_sealed(*repo, options, notices) : publish(*repo, options, notices);
+  if (published.channel) tell_if_new(*repo, *published.channel);
   warn_of_expiry(*repo);
   return describe(published, describe_patches(published.stored, costs), notices, json);
 }

@@ -1,8 +1,12 @@
 #include "server_tools/repo/repo.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "core/error.hpp"
 #include "core/net/http.hpp"
 #include "core/os/process.hpp"
+#include "core/path.hpp"
 #include "server_tools/repo/claiming_repo.hpp"
 #include "server_tools/repo/folder_repo.hpp"
 #include "server_tools/repo/s3_repo.hpp"
@@ -25,7 +29,9 @@ class GatheredUpload final : public Upload {
 
 std::unique_ptr<Repo> open_storage(const std::string& address) {
   if (address.starts_with(kS3Scheme)) return std::make_unique<S3Repo>(address, s3_settings(address, os::environment));
-  if (address.find("://") != std::string::npos) {
+  const auto lost_a_slash = [&](const char* scheme) { return fold(address).starts_with(scheme); };
+  if (address.find("://") != std::string::npos ||
+      std::ranges::any_of(std::array{"s3:", "http:", "https:"}, lost_a_slash)) {
     fail(Fault::invalid, "cannot use {} as a repo; give a folder or s3://bucket/prefix, and serve that over HTTP",
          net::public_part(address));
   }

@@ -115,6 +115,18 @@ def test_a_rollout_is_raised_halted_and_finished_and_nobody_flips(world):
     assert len({str(exchange.asked) for exchange in world.origin.log if exchange.path == "/channels/live"}) == 1
 
 
+def test_a_new_channel_is_pointed_out_as_it_may_be_a_slip(world):
+    build = publish(world, "1")
+    assert "'lvie' is new, beside live" in change(world, "publish", build, "--version", "2", "--channel", "lvie").stderr
+    assert "'beta' is new, beside live, lvie" in change(world, "promote", "2", "--channel", "beta").stderr
+    assert "is new" not in change(world, "promote", "1", "--channel", "beta").stderr
+
+
+@pytest.mark.parametrize("address", ["s3:/games/kart", "s3:games", "S3:/games", "https:/cdn.invalid/kart"])
+def test_an_address_that_lost_a_slash_is_not_taken_for_a_folder(world, address):
+    assert "give a folder or s3://" in world.ops("channels", "--repo", address, ok=False).stderr
+
+
 def test_a_wrong_percentage_changes_nothing(world):
     publish(world, "1")
     publish(world, "2", "--no-channel")
