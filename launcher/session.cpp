@@ -22,14 +22,39 @@ Session::Session(InstallPaths paths, Audience& audience)
 
 Session::~Session() = default;
 
-Json Session::run(const Json& job, const std::stop_token& cancel) try {
+Json Session::run(const Json& job, const std::stop_token& cancel) {
   const auto name = job.at("job").get<std::string>();
-  if (name == "install" || name == "update") tokens_->log_in_first();
-  if (name == "prepare" || name == "rollback" || name == "repair" || name == "export") tokens_->try_to_log_in_first();
+  const bool needs_server = name == "install" || name == "update";
+  const bool downloads =
+      needs_server || name == "prepare" || name == "rollback" || name == "repair" || name == "export";
+  const auto log_in = [&] { needs_server ? tokens_->log_in_first() : tokens_->try_to_log_in_first(); };
+  bool refused = false;
+  if (!downloads) return call(job, cancel, refused);
+  log_in();
+  // An install that has never logged in learns from a refusal that its game may be private.
+  const auto gets_tokens = [&] {
+    if (!refused || !tokens_->suspect_privacy()) return false;
+    log_in();
+    return tokens_->has_tokens();
+  };
+  Json first = job;
+  first["may_log_in"] = true;
+  Json outcome;
+  try {
+    outcome = call(first, cancel, refused);
+  } catch (const Error&) {
+    if (!gets_tokens()) throw;
+    return call(job, cancel, refused);
+  }
+  return gets_tokens() ? call(job, cancel, refused) : outcome;
+}
+
+Json Session::call(const Json& job, const std::stop_token& cancel, bool& refused) try {
   const std::shared_ptr<void> at_end(nullptr, [&](void*) { audience_.end_progress(); });
   return Json::parse(client_->call(ipc::job_request(job), {}, cancel, [&](const ipc::Reply& reply) {
-    if (reply.kind == ipc::Reply::Kind::note) return audience_.note(reply.text);
-    audience_.progress(reply.text, reply.done, reply.total);
+    if (reply.kind != ipc::Reply::Kind::note) return audience_.progress(reply.text, reply.done, reply.total);
+    if (reply.text != ipc::kRefusedNote) return audience_.note(reply.text);
+    refused = true;
   }));
 } catch (const Error& error) {
   // A disk that is quite full stops a job before it knows what it needs.

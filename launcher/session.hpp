@@ -29,6 +29,8 @@ class Session {
   void with_gauges(const std::function<void(const ipc::Gauges&)>& read) { client_->with_gauges(read); }
 
  private:
+  Json call(const Json& job, const std::stop_token& cancel, bool& refused);
+
   InstallPaths paths_;
   Audience& audience_;
   std::unique_ptr<ipc::Client> client_;

@@ -10,7 +10,7 @@ constexpr int kFormat = 1;
 
 }  // namespace
 
-SPROUT_JSON(InstallPlan, url, ca, channel, repo, key, release, stub, plain, mount, boot_download, full_download,
+SPROUT_JSON(InstallPlan, url, ca, channel, repo, key, release, stub, plain, mount, login, boot_download, full_download,
             boot_disk, full_disk)
 
 Bytes encode(const InstallPlan& plan) { return encode_document(plan, kFormat); }

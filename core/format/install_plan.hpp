@@ -14,7 +14,8 @@ struct InstallPlan {
   ReleaseRef release;  // the channel's, when the installer was made
   bool stub = false;   // the file holds nothing of the release
   bool plain = false;
-  bool mount = false;  // the game needs one
+  bool mount = false;              // the game needs one
+  std::vector<std::string> login;  // the command of the login program that the file carries, if it does
   // As the release's documents state them.
   uint64_t boot_download = 0;
   uint64_t full_download = 0;

@@ -14,6 +14,7 @@ namespace sprout {
 // The parts. A document of the repo is a part too, under its object's name.
 inline constexpr const char* kProgramsPart = "programs";
 inline constexpr const char* kBrandingPart = "branding";
+inline constexpr const char* kLoginPart = "login";
 inline constexpr const char* kPlanPart = "plan";  // core/format/install_plan.hpp
 
 class InstallerWriter {

@@ -2,9 +2,22 @@
 
 #include "core/clock.hpp"
 #include "core/log/log.hpp"
+#include "downloader/sources/access.hpp"
 #include "downloader/sources/throttle.hpp"
+#include "ipc/job_request.hpp"
 
 namespace sprout::downloader {
+
+Job::Job(Install& install, Json arguments, std::stop_token stop, std::function<void(ipc::Reply)> reply)
+    : install_(install),
+      arguments_(std::move(arguments)),
+      stop_(std::move(stop)),
+      reply_(std::move(reply)),
+      refusals_before_(install.access().refusals()) {}
+
+void Job::tell_if_refused() const {
+  if (arguments_.value("may_log_in", false) && install_.access().refusals() > refusals_before_) tell(ipc::kRefusedNote);
+}
 
 net::Http& Job::http() {
   if (install_.throttle().state().switches.cut) throw network_cut();

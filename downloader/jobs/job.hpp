@@ -10,8 +10,7 @@ namespace sprout::downloader {
 // and ends by throwing Fault::cancelled once its client is gone.
 class Job {
  public:
-  Job(Install& install, Json arguments, std::stop_token stop, std::function<void(ipc::Reply)> reply)
-      : install_(install), arguments_(std::move(arguments)), stop_(std::move(stop)), reply_(std::move(reply)) {}
+  Job(Install& install, Json arguments, std::stop_token stop, std::function<void(ipc::Reply)> reply);
 
   Install& install() const { return install_; }
   const Json& arguments() const { return arguments_; }
@@ -26,6 +25,8 @@ class Job {
 
   // A sentence for the player.
   void tell(const std::string& text) const;
+  // After a failure: tells a client that gave "may_log_in" if a server has refused a request since the job began.
+  void tell_if_refused() const;
   void progress(const std::string& step, uint64_t done, uint64_t total) const;
   void check_stop() const;
   void sleep(Clock::duration time) const;
@@ -37,6 +38,7 @@ class Job {
   Json arguments_;
   std::stop_token stop_;
   std::function<void(ipc::Reply)> reply_;
+  uint64_t refusals_before_;
   std::optional<net::Http> http_;
   const InstallerFile* carried_ = nullptr;
 };

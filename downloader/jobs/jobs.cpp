@@ -44,6 +44,7 @@ Json run_job(Job& job) {
     if (changes_release) send_reports(job);
     return result;
   } catch (const Error& error) {
+    job.tell_if_refused();
     const bool stops_play = name == "prepare" && error.fault() != Fault::no_space;
     if ((changes_release || stops_play) && error.fault() != Fault::cancelled) send_reports(job);
     throw;

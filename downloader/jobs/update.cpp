@@ -116,6 +116,7 @@ bool look_for_update(Job& job) {
     const InstallState state = install.state();
     if (error.fault() == Fault::cancelled || (checked && !offline && state.update_required(*state.current))) throw;
     job.tell(fmt::format("Could not check for updates: {}.", error.what()));
+    job.tell_if_refused();
     return !offline;
   }
 }

@@ -61,9 +61,12 @@ void Access::renewal_helped(bool helped) {
   rest_ = {};
 }
 
-Error Access::explain(const std::string& url, const Error& refusal) const {
+Error Access::explain(const std::string& url, const Error& refusal) {
   const std::lock_guard lock(mutex_);
-  std::string remedy = "if the game is private, start it with 'sprout play', or install it with --login";
+  ++refusals_;
+  std::string remedy =
+      "if the game is private, it needs a login: 'sprout play' runs one, and to install it, 'sprout install' or the "
+      "publisher's 'sprout-ops installer' takes --login";
   if (tokens_ && !launchers_.empty()) remedy = "the login's token does not open it, or it is not there";
   if (tokens_ && tokens_->find(url) == nullptr) remedy = "the login gave no token for that address";
   return {refusal.fault(), fmt::format("{}; {}", refusal.what(), denial_.empty() ? remedy : denial_)};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <stop_token>
@@ -28,8 +29,10 @@ class Access {
   bool await_renewal(const std::string& url, const Tokens& used, Clock::duration limit, const std::stop_token& stop);
   // How a request fared with new tokens. If they did not help, the login is left alone for longer each time.
   void renewal_helped(bool helped);
-  // A refusal, with its remedy.
-  Error explain(const std::string& url, const Error& refusal) const;
+  // A refusal that stands, with its remedy.
+  Error explain(const std::string& url, const Error& refusal);
+  // How many have stood.
+  uint64_t refusals() const { return refusals_; }
 
   // A launcher's side. Calls `ask` with false at once, for the tokens that it has, and with true whenever it should log
   // in again; each call is answered by give() or deny(). Returns on `stop`.
@@ -47,6 +50,7 @@ class Access {
   std::condition_variable_any changed_;
   Tokens tokens_;
   std::string denial_;
+  std::atomic<uint64_t> refusals_ = 0;
   Clock::time_point expected_until_;
   std::vector<uint64_t> launchers_;  // the newest is asked
   uint64_t last_launcher_ = 0;

@@ -4,6 +4,7 @@
 #include "core/format/choices.hpp"
 #include "launcher/actions/reports.hpp"
 #include "launcher/actions/sharing.hpp"
+#include "launcher/login/carried_login.hpp"
 #include "launcher/setup/own_folder.hpp"
 
 namespace sprout::launcher {
@@ -13,7 +14,9 @@ Json run_update(const InstallPaths& paths, Json job, Audience& audience) {
   agrees_to_reports(paths, audience);
   ask_about_sharing(paths, audience);
   job["job"] = "update";
-  return Session(paths, audience).run(job);
+  Json outcome = Session(paths, audience).run(job);
+  drop_carried_login(paths);  // if this finished what an installer began
+  return outcome;
 }
 
 Json install_job(const InstallRequest& request) {

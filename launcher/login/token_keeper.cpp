@@ -30,16 +30,23 @@ class Nobody final : public Audience {
   std::string pick_server(const ServerQuestion& question) override { return question.suggested; }
 };
 
+std::unique_ptr<PinnedRelease> pin_current(const InstallPaths& paths, const InstallState& state) {
+  return state.current ? std::make_unique<PinnedRelease>(paths, state.current->ref.layout) : nullptr;
+}
+
+Launch launch_of(const PinnedRelease* pinned) {
+  const std::string platform(os::platform());
+  return pinned && pinned->release().launch.contains(platform) ? pinned->release().launch.at(platform) : Launch();
+}
+
 // Shows `use` the program that `install --login` named while that is there, and otherwise the release's own.
 void with_login_program(const InstallPaths& paths, Audience& audience, const std::function<void(os::Command)>& use) {
   const std::vector<std::string> given = load_download_login(paths).command;
   if (!given.empty() && os::info_of_target(given.front()))
     return use({.arguments = given, .folder = std::string(parent_of(given.front()))});
   const InstallState state = load_state(paths);
-  const auto pinned = state.current ? std::make_unique<PinnedRelease>(paths, state.current->ref.layout) : nullptr;
-  const std::string platform(os::platform());
-  const Launch launch =
-      pinned && pinned->release().launch.contains(platform) ? pinned->release().launch.at(platform) : Launch();
+  const auto pinned = pin_current(paths, state);
+  const Launch launch = launch_of(pinned.get());
   if (launch.login.empty())
     fail(Fault::not_found, "the game's login program is gone; run 'sprout install' again, with --login");
   const Mounted mounted = launch.mount && state.mode == InstallMode::store
@@ -55,7 +62,7 @@ std::string program_of(const os::Command& command) {
 }  // namespace
 
 void TokenKeeper::log_in_first() {
-  if (first_ || !load_download_login(paths_).needed) return;
+  if (first_ || !(suspected_ || load_download_login(paths_).needed)) return;
   First& first = first_.emplace();
   DownloadPass pass;
   try {
@@ -78,6 +85,12 @@ void TokenKeeper::try_to_log_in_first() {
     if (error.fault() == Fault::cancelled) throw;
     audience_.note(fmt::format("Could not log in for downloads: {}.", error.what()));
   }
+}
+
+bool TokenKeeper::suspect_privacy() {
+  if (first_ || !os::info(paths_.state())) return false;
+  suspected_ = !launch_of(pin_current(paths_, load_state(paths_)).get()).login.empty();
+  return suspected_;
 }
 
 ipc::HandOff TokenKeeper::log_in_for_game(const os::Command& command) {

@@ -18,6 +18,9 @@ class TokenKeeper {
   void log_in_first();
   // The same, but a failure is only a note, as what is installed works without the network.
   void try_to_log_in_first();
+  // Has those two take the repo for private. False if there is no login program, or it has run already.
+  bool suspect_privacy();
+  bool has_tokens() const { return thread_.joinable(); }
   // The game's login: that first one, if it was by the same program and is still fresh; otherwise one by `command`.
   ipc::HandOff log_in_for_game(const os::Command& command);
 
@@ -36,6 +39,7 @@ class TokenKeeper {
 
   InstallPaths paths_;
   Audience& audience_;
+  bool suspected_ = false;
   std::optional<First> first_;
   std::unique_ptr<ipc::Client> client_;
   // The thread's own while it runs.

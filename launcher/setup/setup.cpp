@@ -11,6 +11,8 @@
 #include "core/install/own_programs.hpp"
 #include "core/os/desktop/session.hpp"
 #include "core/os/machine.hpp"
+#include "launcher/login/carried_login.hpp"
+#include "launcher/login/token_keeper.hpp"
 #include "launcher/session.hpp"
 #include "launcher/setup/menu.hpp"
 #include "launcher/setup/own_folder.hpp"
@@ -79,7 +81,14 @@ void install_game(const InstallPaths& paths, const InstallerFile& file, const In
   Json job = {{"job", "setup"}, {"installer", file.path()}, {"url", plan.url},
               {"ca", plan.ca},  {"key", plan.key},          {"plain", plain}};
   if (!installed) job["channel"] = plan.channel;
-  Session(paths, audience).run(job);
+  Session session(paths, audience);
+  // Only these need the server. The other kinds are done without it, and so leave the login to the first play.
+  if (installed ? plain && load_state(paths).mode == InstallMode::store : plain || plan.stub) {
+    if (!plan.login.empty()) place_carried_login(paths, plan.login, file.read(kLoginPart));
+    session.tokens().log_in_first();
+  }
+  session.run(job);
+  drop_carried_login(paths);
 }
 
 }  // namespace

@@ -52,13 +52,14 @@ std::string describe(const MadeInstaller& made, const InstallerOptions& options)
                   made.plan.release.version, options.platform, format_size(made.size), format_size(made.budget));
   text += fmt::format("  {:>9}  Sprout's programs{}\n  {:>9}  branding\n", format_size(made.programs_size),
                       made.published_programs ? ", as the channel has them" : "", format_size(made.branding_size));
+  if (!made.plan.login.empty()) text += fmt::format("  {:>9}  login program\n", format_size(made.login_size));
   if (made.plan.plain) {
     return text +
            fmt::format("It downloads all {} as plain files before first play.", format_size(made.plan.full_download));
   }
   if (made.plan.stub)
     return text + fmt::format("It downloads {} before first play.", format_size(made.plan.boot_download));
-  return text + fmt::format("  {:>9}  boot set", format_size(made.size - made.programs_size - made.branding_size));
+  return text + fmt::format("  {:>9}  boot set", format_size(made.boot_set_size()));
 }
 
 cli::Result installer(const InstallerArguments& arguments) {
@@ -121,6 +122,7 @@ void add_installer(cli::Program& program) {
         .text("--out", options.out, "The file to write", cli::Need::required)
         .flag("--stub", options.stub, "Leave out the boot set, which the installer then downloads")
         .flag("--plain", options.plain, "Install ordinary files, all downloaded before first play")
+        .text("--login", options.login, "A private game's login program, for what is downloaded before first play")
         .text("--name", options.name, "The game's name, in place of the published one")
         .text("--studio", options.look.studio, "The studio's name, likewise")
         .text("--icon", options.look.icon, "A square PNG, likewise")

@@ -2,6 +2,7 @@
 
 #include "core/crypto/sha256.hpp"
 #include "core/draft_name.hpp"
+#include "core/files.hpp"
 #include "core/format/installer_file.hpp"
 #include "core/format/notes.hpp"
 #include "core/path.hpp"
@@ -30,6 +31,7 @@ class InstallerMaker {
   InstallerMaker(const Repo& repo, const InstallerOptions& options) : repo_(repo), options_(options) {
     read_release();
     describe_plan();
+    read_login();
     read_branding();
     read_programs();
   }
@@ -95,6 +97,18 @@ class InstallerMaker {
                   .full_disk = stored_.release.bytes};
   }
 
+  void read_login() {
+    if (options_.login.empty()) return;
+    const auto launch = stored_.release.launch.find(options_.platform);
+    if (launch == stored_.release.launch.end() || launch->second.login.empty()) {
+      fail(Fault::invalid, "version {} has no [login] for {}, which would take over from --login; publish it with one",
+           stored_.ref.version, options_.platform);
+    }
+    login_ = read_file(options_.login);
+    made_.login_size = login_.size();
+    made_.plan.login = launch->second.login;
+  }
+
   void read_branding() {
     if (const std::optional<Hash>& hash = stored_.layout.branding) {
       const Bytes stored = read_whole(repo_, branding_object(*hash), hash);
@@ -130,6 +144,7 @@ class InstallerMaker {
     out.add(kProgramsPart, bundle_);
     out.add(kBrandingPart, encode(branding_));
     out.add(kPlanPart, encode(made_.plan));
+    if (!made_.plan.login.empty()) out.add(kLoginPart, login_);
     if (!made_.plan.stub) {
       const ReleaseRef& ref = stored_.ref;
       out.add(channel_object(options_.channel), envelope_);
@@ -162,7 +177,7 @@ class InstallerMaker {
         {over(made_.branding_size, branding_room_),
          "publish again with the images under [launcher], so that the boot set leaves room for them"},
         {over(made_.size, made_.programs_size + made_.branding_size + layout.boot_size),
-         "publish keeps no room for long notes, lists of servers or --ca, so shorten those"}};
+         "publish keeps no room for long notes, lists of servers, --ca or --login, so shorten those"}};
     return std::ranges::max_element(excesses)->second + "; or pass --stub, or a larger --budget";
   }
 
@@ -172,8 +187,8 @@ class InstallerMaker {
          "the installer would take {}, which is {} more than the boot_budget of {} (programs {}, branding {}, boot set "
          "{}); {}",
          format_size(made_.size), format_size(made_.size - made_.budget), format_size(made_.budget),
-         format_size(made_.programs_size), format_size(made_.branding_size),
-         format_size(made_.size - made_.programs_size - made_.branding_size), remedy());
+         format_size(made_.programs_size), format_size(made_.branding_size), format_size(made_.boot_set_size()),
+         remedy());
   }
 
   const Repo& repo_;
@@ -185,6 +200,7 @@ class InstallerMaker {
   BootRanges boot_;
   Branding branding_;
   uint64_t branding_room_ = 0;  // that the publish kept
+  Bytes login_;
   Bytes starter_;
   Bytes bundle_;
   MadeInstaller made_;

@@ -15,6 +15,7 @@ struct InstallerOptions {
   std::string channel;
   std::string platform;
   std::string programs;  // their folder, if not the one built with sprout-ops
+  std::string login;     // a private game's login program, to carry
   std::string name;      // these two replace what was published
   LauncherLook look;
   std::optional<uint64_t> budget;  // in place of the published boot_budget
@@ -30,8 +31,11 @@ struct MadeInstaller {
   bool published_programs = false;  // they are the channel's, not the folder's
   uint64_t size = 0;
   uint64_t programs_size = 0;  // with the starter
+  uint64_t login_size = 0;
   uint64_t branding_size = 0;
   uint64_t budget = 0;
+
+  uint64_t boot_set_size() const { return size - programs_size - login_size - branding_size; }
 };
 
 // Writes the file whole, or not at all. Refuses one that would pass the release's boot_budget.

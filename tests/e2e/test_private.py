@@ -7,6 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import installers
 import pytest
 from nginx import RECOMMENDED, Nginx
 from origin import Origin
@@ -210,6 +211,55 @@ def test_a_game_that_turns_private_learns_it_from_its_login(world):
     studio.game.wait()
     world.sprout("update", world.game)
     assert studio.logins() == ["first"]
+
+
+def private_installer(world, *options):
+    return installers.make(world, "--budget", "200MB", *options)
+
+
+def test_a_whole_installers_first_play_logs_in_and_takes_a_required_update(world):
+    studio = Studio(world)
+    installers.install(world, private_installer(world))
+    assert not (world.root / "logins").exists()
+    newer = Program(b"#!/bin/sh\necho newer\n")
+    world.publish("2", {**FILES, "game": newer, "login": Program(studio.login.read_bytes())}, CONFIG, "--required")
+    assert world.sprout("play", world.game, typed=b"").stdout == b"newer\n"
+    assert studio.logins() == ["first"]
+
+
+@pytest.mark.parametrize("command", ["update", "export"])
+def test_a_refusal_leads_to_a_login_in_an_install_that_was_never_played(world, command):
+    studio = Studio(world)
+    installers.install(world, private_installer(world))
+    world.sprout(command, world.game, "--all" if command == "update" else world.root / "out")
+    assert world.status()["complete"] and studio.logins() == ["first"]
+
+
+def test_a_refusal_does_not_make_a_public_game_private(world):
+    studio = Studio(world)
+    installers.install(world, private_installer(world))
+    studio.answer("ticket t\n")
+    assert "403" in world.sprout("update", world.game, ok=False).stderr
+    assert studio.logins() == ["first"] and not (world.game / ".sprout/login.json").exists()
+
+
+@pytest.mark.parametrize("made, run", [(["--stub"], []), (["--plain"], []), ([], ["--plain"])])
+def test_an_installer_that_must_download_carries_the_login(world, made, run):
+    studio = Studio(world)
+    assert "installer' takes --login" in installers.install(world, private_installer(world, *made), *run, ok=False)
+    world.origin.take_bytes()
+    installers.install(world, private_installer(world, *made, "--login", studio.login), *run)
+    assert not (world.game / ".sprout/carried-login").exists()
+    studio.issue()
+    world.sprout("export", world.game, world.root / "out")
+    assert {name: (world.root / "out" / name).read_bytes() for name in FILES} == FILES
+    assert studio.logins() == ["first"] * 2 and all(exchange.status != 403 for exchange in world.origin.log)
+
+
+def test_an_installer_carries_no_login_that_the_release_lacks(world):
+    studio = Studio(world)
+    world.publish("2", FILES, LEAN)
+    assert "has no [login]" in installers.make(world, "--login", studio.login, ok=False)
 
 
 def test_a_signed_query_opens_nginx_for_players_and_for_verify(world):
