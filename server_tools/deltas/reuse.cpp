@@ -10,6 +10,8 @@ namespace {
 // Deltas that are made at different times cannot build on what they have in common, so most patches are made afresh.
 constexpr uint64_t kLeastSpared = 2'000'000;
 constexpr uint64_t kSparedForEachMade = 4;
+// Any publish may move a few small files over the boot set's edge. At worst a player then takes these bytes whole.
+constexpr uint64_t kMostStrayed = 50'000;
 
 // Its packs are checked against their names, so that damage does not spread.
 class PackReader {
@@ -49,11 +51,20 @@ Targets common_targets(const Change& before, const Change& change) {
   std::unordered_map<Hash, PieceNumber> earlier;
   for (const PieceNumber target : before.targets()) earlier[before.fresh().pieces[target].hash()] = target;
   Targets common;
+  Targets strayed;
+  uint64_t strayed_size = 0;
   for (const PieceNumber target : change.targets()) {
-    const auto found = earlier.find(change.fresh().pieces[target].hash());
-    if (found != earlier.end() && before.fresh().audience_of(found->second) == change.fresh().audience_of(target))
-      common[short_hash(found->first)] = target;
+    const Piece& piece = change.fresh().pieces[target];
+    const auto found = earlier.find(piece.hash());
+    if (found == earlier.end()) continue;
+    const Audience& now = change.fresh().audience_of(target);
+    Audience then = before.fresh().audience_of(found->second);
+    const bool strays = std::exchange(then.after_boot, now.after_boot) != now.after_boot;
+    if (then != now) continue;
+    (strays ? strayed : common)[short_hash(piece.hash())] = target;
+    if (strays) strayed_size += piece.located.location.wire_size;
   }
+  if (strayed_size <= kMostStrayed) common.merge(strayed);
   return common;
 }
 

@@ -48,7 +48,7 @@ class PatchTest : public testing::Test {
       for (const Delta& delta : decode_delta_table(decode(table))) deltas_.push_back(delta);
     }
     size_ = cost_of_update(old_, fresh_, &made).everything;
-    for (const Delta& delta : deltas_) expect_sound(delta);
+    for (const Delta& delta : deltas_) expect_sound(delta, reuse);
   }
 
   const std::string& first_path(const Delta& delta) const {
@@ -102,14 +102,18 @@ class PatchTest : public testing::Test {
     return content.pieces.at(static_cast<size_t>(found - content.pieces.begin()));
   }
 
-  void expect_sound(const Delta& delta) const {
+  void expect_sound(const Delta& delta, Reuse reuse) const {
     Bytes bases;
     for (const ShortHash base : delta.bases) bases += decode(find(old_.files, base).located);
     std::vector<ShortHash> rebuilt;
     for (const Bytes& chunk : apply_delta(wire(delta.location), bases)) rebuilt.push_back(short_hash(sha256(chunk)));
     EXPECT_EQ(rebuilt, delta.targets);
     EXPECT_LE(delta.location.wire_size, 100'000);
-    const auto audience = [&](ShortHash target) { return fresh_.files.audiences[find(fresh_.files, target).audience]; };
+    const auto audience = [&](ShortHash target) {
+      Audience players = fresh_.files.audiences[find(fresh_.files, target).audience];
+      players.after_boot |= reuse == Reuse::last_patch;  // a copy may reach over the boot set's edge
+      return players;
+    };
     for (const ShortHash target : delta.targets) EXPECT_EQ(audience(target), audience(delta.targets.front()));
   }
 
@@ -246,6 +250,19 @@ TEST_F(PatchTest, CopiesNoDeltaThatWasMadeForOtherPlayers) {
   EXPECT_GT(size_, 2'000'000);
   patch({old}, {{"a", edited(old.bytes), tagged}}, Reuse::last_patch);
   EXPECT_LT(size_, 4000);
+}
+
+TEST_F(PatchTest, CopiesOverTheBootSetsEdgeOnlyIfLittleHasCrossedIt) {
+  const auto copies = [&](size_t crossing) {
+    const std::vector<File> old = {{"a", noise(crossing, 1)}, {"b", noise(3'300'000, 2)}};
+    std::vector<File> fresh = {{"a", edited(old[0].bytes)}, {"b", edited(old[1].bytes)}};
+    patch(old, fresh);
+    fresh[0].audience.after_boot = false;
+    patch(old, fresh, Reuse::last_patch);
+    return read_by_patch_ == 0;
+  };
+  EXPECT_TRUE(copies(20'000));
+  EXPECT_FALSE(copies(200'000));
 }
 
 TEST_F(PatchTest, CopiesNothingIfThatSparesLittle) {
