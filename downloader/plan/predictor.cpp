@@ -23,6 +23,7 @@ constexpr uint64_t kLeastGuess = 32'000;
 constexpr uint64_t kLargestGuess = 8'000'000;
 constexpr uint64_t kOpenGuesses = 3;
 constexpr size_t kMissesKept = 8;
+constexpr size_t kMissesInARun = 3;
 constexpr size_t kMaxSiblingsSeen = 2'000;
 
 uint64_t wire_size(std::span<const LocatedChunk> chunks) {
@@ -146,9 +147,29 @@ bool Predictor::is_among_siblings(const std::string& path) {
       missed_, [&](const std::string& other) { return other != path && parent_of(other) == parent_of(path); });
 }
 
-// A file that is read from its start is mostly read on. Of its siblings only small ones are worth a guess, as a large
-// one's round trip is little beside its bytes. Wrong guesses stay open while the game's own reads fill the line, and
-// that stops further ones.
+// What to guess of the file itself. One that is read from its start, or through several misses, is mostly read on.
+std::optional<Range> Predictor::read_on(const Miss& miss, uint64_t budget) {
+  const Range read = miss.request.range;
+  const auto leads_here = [&](const Run& run) {
+    return run.path == miss.request.text && run.range.begin <= read.begin && read.begin <= run.range.end + run.excess;
+  };
+  auto run = std::ranges::find_if(runs_, leads_here);
+  if (run == runs_.end()) {
+    if (runs_.size() == kMissesKept) runs_.pop_front();
+    run = runs_.insert(runs_.end(), {miss.request.text, read, 0, read.begin == 0 ? kMissesInARun : 0});
+  }
+  const uint64_t asked = std::max(run->range.end, read.end);
+  const bool is_stocked = run->range.end > read.begin + budget && run->range != read;
+  run->range = {read.begin, std::min(asked, miss.entry.size())};
+  for (const LocatedChunk& located : miss.chunks) run->excess = std::max<uint64_t>(run->excess, located.chunk.size);
+  if (++run->misses < kMissesInARun || is_stocked) return std::nullopt;
+  const Range ahead{read.begin, read.begin + 2 * budget};
+  run->range.end = std::max(run->range.end, ahead.end);
+  return ahead;
+}
+
+// Of a file's siblings only small ones are worth a guess, as a large one's round trip is little beside its bytes.
+// Wrong guesses stay open while the game's own reads fill the line, and that stops further ones.
 void Predictor::guess(const Miss& miss) {
   const bool in_sequence = is_among_siblings(miss.entry.path());
   const uint64_t budget = std::clamp(rate() / 2, kLeastGuess, kLargestGuess);
@@ -170,8 +191,8 @@ void Predictor::guess(const Miss& miss) {
     if (!alike && !miss.selection.includes(file, Depth::fill)) return true;
     return take(lacking(manifest_, index_, file, std::span(&kWholeFile, 1)));
   };
-  const Range opening{0, 2 * budget};
-  if (miss.request.range.begin == 0) take(lacking(manifest_, index_, miss.entry, std::span(&opening, 1)));
+  if (const std::optional<Range> ahead = read_on(miss, budget))
+    take(lacking(manifest_, index_, miss.entry, std::span(&*ahead, 1)));
   try {
     if (in_sequence && is_small(miss.entry, miss.request.level)) each_sibling(manifest_, miss.entry, add);
   } catch (const PageMissing&) {

@@ -44,10 +44,19 @@ class Predictor {
     std::vector<LocatedChunk> chunks;  // that a blocked reader waits for
   };
 
+  // Misses that follow each other in one file.
+  struct Run {
+    std::string path;
+    Range range;          // from the last miss to the end of what is asked for
+    uint64_t excess = 0;  // the most that came beyond it, as chunks come whole
+    size_t misses = 0;
+  };
+
   void predict(const ipc::Request& request);
   void learn_detail(const Miss& miss);
   void follow_scene(const Miss& miss, ScenePlace place);
   void guess(const Miss& miss);
+  std::optional<Range> read_on(const Miss& miss, uint64_t budget);
   bool is_among_siblings(const std::string& path);
   size_t level_of(const Entry& entry) const { return takes_real_ ? 0 : entry.level_count - 1; }
   std::vector<LocatedChunk> lacking(const Manifest& manifest, const PackIndex& index, const Entry& entry,
@@ -63,6 +72,7 @@ class Predictor {
   std::unordered_map<Hash, Basis> foreseen_;  // on their way
   uint64_t guessed_bytes_ = 0;                // on their way
   std::map<size_t, size_t> followed_;         // the step from which all of a scene was asked for
+  std::deque<Run> runs_;                      // the latest
   std::deque<std::string> missed_;            // the latest files that the traces did not foresee
 };
 

@@ -16,6 +16,8 @@ constexpr int kTransfersOfOneRead = 2;
 constexpr size_t kBatchRanges = 64;
 constexpr uint64_t kMaxGap = 4'000;           // cheaper to download than to ask around
 constexpr uint64_t kNeighbourBytes = 32'000;  // of other wants, that ride along on each side
+constexpr uint64_t kLeastTrail = 8'000;
+constexpr uint64_t kTrailTrips = 4;  // round trips' worth of bytes, so that four fifths of the line is used
 constexpr uint64_t kMinSlice = 128'000;
 constexpr uint64_t kLongStretch = 1'000'000;  // beside which a host's price for a request is 1% of the bill
 constexpr uint64_t kUnnoticedTransfers = 4;
@@ -200,6 +202,20 @@ std::vector<Location> Scheduler::merge_around(Pieces::iterator first, WantId id,
   return {run.begin(), run.end()};
 }
 
+// A game that reads what it has just prefetched would else pay a round trip for each piece, as every blocked read
+// stops the prefetch. What follows a read in its own request cannot delay it.
+void Scheduler::extend_into_asked(std::vector<Location>& run) const {
+  if (run.back().end() - run.front().offset < blocked_bytes_) return;  // it would delay other reads
+  const uint64_t most = std::max({kLeastTrail, gauge_.bytes_in(kRideAlong), kTrailTrips * gauge_.capacity()});
+  const uint64_t end = run.back().end() + most;
+  for (auto next = pieces_.upper_bound(run.back()); next != pieces_.end(); ++next) {
+    const auto& [at, piece] = *next;
+    if (!are_near(run.back(), at) || at.end() > end || piece.transfer != 0) return;
+    if (!is_asked_for(best_rank(piece).value_or(Rank()))) return;
+    run.push_back(at);
+  }
+}
+
 // Whether a request for each stretch would cost something: time, as the stretches are too many to ask for at once and
 // too short to fill the line, or else money. If not, holes are never worth their bytes.
 bool Scheduler::is_scattered(const Want& want) const {
@@ -254,6 +270,7 @@ bool Scheduler::start(WantId id, bool owed, Clock::time_point now, Decisions& de
   uint64_t size = 0;
   for (size_t count = 1;; ++count) {
     std::vector<Location> run = merge_around(first, id, limit - size);
+    if (urgent) extend_into_asked(run);
     if (scattered && background && batching_ != net::Batching::ranges) extend_through_holes(run, id, limit - size);
     size +=
         launch({++last_transfer_, urgent || is_foreseen(want.rank), id, std::move(run), batch}, owed, now, decisions);

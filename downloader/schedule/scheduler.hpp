@@ -109,6 +109,7 @@ class Scheduler {
   bool holds_better_piece(const Running& running) const;
   Pieces::iterator next_queued(WantId id);
   std::vector<Location> merge_around(Pieces::iterator first, WantId id, uint64_t limit);
+  void extend_into_asked(std::vector<Location>& run) const;
   bool is_scattered(const Want& want) const;
   void extend_through_holes(std::vector<Location>& run, WantId id, uint64_t limit) const;
   uint64_t launch(Transfer transfer, bool owed, Clock::time_point now, Decisions& decisions);

@@ -9,11 +9,12 @@ namespace {
 
 constexpr uint32_t kChunkSize = 20'000;
 
-// A release of one file in four chunks, with no traces.
+// A release of one file, with no traces.
 struct OneFile {
-  OneFile() {
+  explicit OneFile(int chunks) {
     EntryDraft file{.path = "music", .levels = {{}}};
-    for (const char* text : {"a", "b", "c", "d"}) {
+    for (int i = 0; i < chunks; ++i) {
+      const std::string text = std::to_string(i);
       places[sha256(text)] = {{}, static_cast<uint32_t>(file.levels[0].chunks.size()) * kChunkSize, kChunkSize};
       file.levels[0].chunks.push_back({sha256(text), kChunkSize});
     }
@@ -59,8 +60,8 @@ class Guesser : public Predictor {
   uint64_t rate_;
 };
 
-std::vector<uint32_t> guess_after_first_chunk(uint64_t rate) {
-  const OneFile game;
+std::vector<uint32_t> guess_after(const std::vector<uint64_t>& reads, uint64_t rate, int chunks) {
+  const OneFile game(chunks);
   const Manifest manifest(game.release.manifest, Lookup::exact, game.loader());
   const PackIndex index(game.layout.index, game.loader());
   Guesser guesser(game, manifest, index, rate);
@@ -68,16 +69,26 @@ std::vector<uint32_t> guess_after_first_chunk(uint64_t rate) {
   read.urgency = Urgency::blocked;
   read.in_play = true;
   read.text = "music";
-  read.range = {0, 100};
-  guesser.follow(read);
+  for (const uint64_t offset : reads) {
+    read.range = {offset, offset + 100};
+    guesser.follow(read);
+  }
   return guesser.asked;
 }
 
 // The scheduler sends a guess beside a read only if the guess holds the read's chunks too.
 TEST(Predictor, AGuessTravelsWithAShortReadButWaitsForALongOne) {
   using testing::ElementsAre;
-  EXPECT_THAT(guess_after_first_chunk(1'000'000), ElementsAre(0, kChunkSize, 2 * kChunkSize, 3 * kChunkSize));
-  EXPECT_THAT(guess_after_first_chunk(30'000), ElementsAre(kChunkSize, 2 * kChunkSize, 3 * kChunkSize));
+  EXPECT_THAT(guess_after({0}, 1'000'000, 4), ElementsAre(0, kChunkSize, 2 * kChunkSize, 3 * kChunkSize));
+  EXPECT_THAT(guess_after({0}, 30'000, 4), ElementsAre(kChunkSize, 2 * kChunkSize, 3 * kChunkSize));
+}
+
+TEST(Predictor, AThirdMissInSequenceBringsWhatFollowsAndScatteredOnesNothing) {
+  using testing::IsEmpty;
+  EXPECT_THAT(guess_after({200'000, 220'000}, 30'000, 50), IsEmpty());
+  EXPECT_THAT(guess_after({200'000, 220'000, 240'000}, 30'000, 50), testing::ElementsAre(260'000, 280'000, 300'000));
+  EXPECT_THAT(guess_after({200'000, 260'000, 320'000, 380'000}, 30'000, 50), IsEmpty());
+  EXPECT_THAT(guess_after({260'000, 240'000, 220'000, 200'000}, 30'000, 50), IsEmpty());
 }
 
 }  // namespace

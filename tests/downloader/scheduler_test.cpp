@@ -190,6 +190,22 @@ TEST(Scheduler, WhatIsForeseenFlowsOnUnderItsOwnReadsAndGivesWayToOthers) {
   EXPECT_LT(line.finish(line.want({Urgency::blocked}, pieces('b', 0, 3))), 1s);
 }
 
+TEST(Scheduler, ReadsOfWhatWasJustPrefetchedShareRequestsUnlessTheLineIsSlow) {
+  const auto requests = [](uint64_t rate, Urgency urgency) {
+    Line line(rate);
+    line.finish(line.want({Urgency::fill}, pieces('z', 0, 20)));
+    line.requests = 0;
+    const WantId prefetch = line.want({urgency}, pieces('a', 0, 100));
+    while (line.left[prefetch] > 0)
+      line.finish(line.want({Urgency::blocked}, pieces('a', static_cast<uint32_t>(100 - line.left[prefetch]), 1)));
+    EXPECT_EQ(line.carried, 120 * kPiece);
+    return line.requests;
+  };
+  EXPECT_LT(requests(2'000'000, Urgency::wanted), 15U);
+  EXPECT_GE(requests(30'000, Urgency::wanted), 95U);
+  EXPECT_GE(requests(2'000'000, Urgency::fill), 95U);
+}
+
 TEST(Scheduler, EveryWantFinishesWhateverHappens) {
   for (uint32_t seed = 0; seed < 20; ++seed) {
     std::mt19937 random(seed);
