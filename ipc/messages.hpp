@@ -8,6 +8,9 @@ namespace sprout::ipc {
 // Why bytes are wanted, most urgent first. `foreseen` is what a blocked reader is expected to read next.
 enum class Urgency : uint8_t { blocked = 0, foreseen = 1, stand_in = 2, wanted = 3, predicted = 4, fill = 5 };
 
+// Asked for with ties, it stands for the last level that the file has.
+inline constexpr size_t kCoarsestLevel = kMaxLevels - 1;
+
 struct Request {
   enum class Kind : uint8_t {
     page = 0,    // fetch `page`, one of the manifest's, for a blocked reader

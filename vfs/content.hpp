@@ -82,6 +82,9 @@ class File {
   // Asks for bytes without waiting. Coarsest stand-ins go first; then by importance, and newest first.
   virtual Withdraw prefetch(size_t level, Range range, Importance importance, Arrival arrival) const = 0;
 
+  // The player's quota spares the file while the result lives.
+  virtual std::shared_ptr<void> hold() const { return {}; }
+
   // The finest level that is wholly here, for all of the file's group. Never waits.
   virtual std::optional<size_t> best_level() const {
     for (size_t level = 0; level < stat().level_count; ++level) {
@@ -132,6 +135,10 @@ class Content {
 
   // Asks for every file at or below `path` that has the tag; an empty tag means any.
   virtual void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const = 0;
+  // Asks for the coarsest level of a file whose page of the list may not be here.
+  virtual void prefetch_coarsest(std::string_view path, Arrival arrival) const {
+    prefetch(path, "", Priority::normal, std::move(arrival));
+  }
   // Asks for the next page that a lookup of `path` lacks. False, with no call to `arrival`, if it lacks none.
   virtual bool prefetch_name(std::string_view /*path*/, const Arrival& /*arrival*/) const { return false; }
   // As prefetch, and makes real files of them. With a tag, the path given is that of the folder `path`.

@@ -9,9 +9,10 @@ using namespace std::chrono_literals;
 
 constexpr Clock::duration kShortestPause = 200ms;
 constexpr Clock::duration kLongestPause = 5s;
-constexpr int kPauseInCounts = 10;  // so that a huge tag costs sproutd a tenth of a core
-constexpr auto kLifetime = 10s;     // of a question that is no longer asked
-constexpr size_t kMaxCounting = 8;  // each is a thread in sproutd
+constexpr int kPauseInCounts = 10;               // so that a huge tag costs sproutd a tenth of a core
+constexpr Clock::duration kPauseForEach = 10ms;  // question, or renewals would leave the last ones no turn
+constexpr auto kLifetime = 10s;                  // of a question that is no longer asked
+constexpr size_t kMaxCounting = 8;               // each is a thread in sproutd
 
 }  // namespace
 
@@ -45,6 +46,7 @@ void Forecasts::answer(Question& question, const Count& count, Clock::time_point
   // A count that may have waited for pages says nothing of how long the next takes.
   const bool typical = question.count && !question.count->error && !count.error;
   question.due = now + std::clamp((now - started) * (typical ? kPauseInCounts : 0), kShortestPause, kLongestPause);
+  question.due = std::max(question.due, now + kPauseForEach * std::ssize(questions_));
   question.count = count;
   question.counting = false;
   --counting_;

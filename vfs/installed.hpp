@@ -2,6 +2,7 @@
 
 #include "core/install/pinned_release.hpp"
 #include "core/install/store_reader.hpp"
+#include "core/install/use_log.hpp"
 #include "ipc/client.hpp"
 #include "vfs/content.hpp"
 
@@ -34,6 +35,8 @@ class Misses {
       }
     }
   }
+  // The pages that may hold keys with this prefix, in a round trip for each level of the tree.
+  void fetch_together(const Tree& tree, ByteView prefix);
   // `missing` is the chunk that the request should bring.
   void fetch(ipc::Request request, const Hash& missing);
 
@@ -58,14 +61,15 @@ class InstalledFile final : public File {
  public:
   using Previous = std::optional<std::pair<const ReadableRelease*, Entry>>;
 
-  InstalledFile(ipc::Client& client, const StoreReader& store, const ReadableRelease& release, const Entry& entry,
-                Previous previous, int64_t modified);
+  InstalledFile(ipc::Client& client, const StoreReader& store, UseLog& uses, const ReadableRelease& release,
+                const Entry& entry, Previous previous, int64_t modified);
 
   const Stat& stat() const override { return stat_; }
   std::string path() const override { return entry_.path(); }
   size_t read(size_t level, uint64_t offset, std::span<char> out, const Wait& wait) const override;
   View view(size_t level, Range range, const Wait& wait) const override;
   uint64_t resident(size_t level) const override;
+  std::shared_ptr<void> hold() const override { return UseLog::covers(entry_) ? uses_.hold(entry_) : nullptr; }
   std::optional<size_t> best_level() const override;
   void require(size_t level, const Wait& wait) const override;
   Withdraw prefetch(size_t level, Range range, Importance importance, Arrival arrival) const override;
@@ -77,6 +81,7 @@ class InstalledFile final : public File {
 
   ipc::Client& client_;
   const StoreReader& store_;
+  UseLog& uses_;
   const ReadableRelease& release_;
   Entry entry_;
   std::unique_ptr<const Previous::value_type> previous_;

@@ -1,7 +1,6 @@
 #include "core/format/json.hpp"
 #include "core/format/ties.hpp"
 #include "core/install/play_mark.hpp"
-#include "core/install/use_log.hpp"
 #include "ipc/daemon.hpp"
 #include "ipc/job_request.hpp"
 #include "vfs/forecast.hpp"
@@ -50,13 +49,20 @@ class InstalledContent final : public Content {
 
   std::vector<Listed> list(std::string_view folder, const Wait& wait) const override {
     const std::string path = expect(os::FileKind::folder, folder, wait).path();
-    return misses(wait).with_pages([&] {
+    const auto names_in_folder = [&] {
       std::vector<Listed> names;
       release_.manifest.list(path, [&](const Entry& entry) {
         names.push_back({std::string(entry.name()), to_stat(entry, previous(entry), installed_.activated)});
       });
       return names;
-    });
+    };
+    try {
+      return names_in_folder();
+    } catch (const PageMissing&) {
+      Misses fetching = misses(wait);
+      if (wait.allowed()) fetching.fetch_together(release_.manifest.tree(), listing_prefix(path, lookup_style()));
+      return fetching.with_pages(names_in_folder);
+    }
   }
 
   std::unique_ptr<File> open(std::string_view path, const Wait& wait) const override {
@@ -76,19 +82,14 @@ class InstalledContent final : public Content {
       if (!entry || entry->kind != os::FileKind::file) return post_job(job, std::move(arrival));
       open(path, Wait::never())->prefetch(0, kWholeFile, priority, std::move(arrival));
     } catch (const PageMissing&) {
-      // Most such paths are files, which need no job and no thread in sproutd.
-      ipc::Client& client = *client_;
-      client.post({.layout = installed_.ref.layout,
-                   .urgency = ipc::Urgency::wanted,
-                   .priority = priority,
-                   .text = std::string(path),
-                   .with_ties = true},
-                  [&client, request = ipc::job_request(job),
-                   handler = to_handler(std::move(arrival))](const ipc::Reply& reply) {
-                    const bool no_file = reply.kind == ipc::Reply::Kind::failed && reply.fault == Fault::not_found;
-                    no_file ? void(client.post(request, handler)) : handler(reply);
-                  });
+      prefetch_unseen({.urgency = ipc::Urgency::wanted, .priority = priority, .text = std::string(path)},
+                      std::move(arrival));
     }
+  }
+
+  void prefetch_coarsest(std::string_view path, Arrival arrival) const override {
+    prefetch_unseen({.urgency = ipc::Urgency::stand_in, .level = ipc::kCoarsestLevel, .text = std::string(path)},
+                    std::move(arrival));
   }
 
   bool prefetch_name(std::string_view path, const Arrival& arrival) const override try {
@@ -151,7 +152,20 @@ class InstalledContent final : public Content {
 
  private:
   std::unique_ptr<File> file_of(const Entry& entry) const {
-    return std::make_unique<InstalledFile>(*client_, store_, release_, entry, previous(entry), installed_.activated);
+    return std::make_unique<InstalledFile>(*client_, store_, uses_, release_, entry, previous(entry),
+                                           installed_.activated);
+  }
+
+  // Most paths that cannot be looked up yet are files, which need no job and no thread in sproutd.
+  void prefetch_unseen(ipc::Request request, Arrival arrival) const {
+    request.layout = installed_.ref.layout;
+    request.with_ties = true;
+    ipc::Client& client = *client_;
+    client.post(request, [&client, job = ipc::job_request(files_job("prefetch", request.text, "", request.priority)),
+                          handler = to_handler(std::move(arrival))](const ipc::Reply& reply) {
+      const bool no_file = reply.kind == ipc::Reply::Kind::failed && reply.fault == Fault::not_found;
+      no_file ? void(client.post(job, handler)) : handler(reply);
+    });
   }
 
   InstalledRelease choose(const InstallState& state, const std::optional<Hash>& layout) const {

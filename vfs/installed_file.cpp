@@ -54,6 +54,19 @@ void Misses::fetch(ipc::Request request, const Hash& missing) {
   client_.call(std::move(request), deadline_, wait_.cancel);
 }
 
+void Misses::fetch_together(const Tree& tree, ByteView prefix) {
+  const auto fetch_level = [&](std::vector<LocatedChunk> pages) {
+    const auto is_here = [&](const LocatedChunk& page) { return store_.has(page.chunk.hash); };
+    std::erase_if(pages, is_here);
+    for (const LocatedChunk& page : pages)
+      client_.post({.kind = ipc::Request::Kind::page, .layout = layout_, .page = page}, [](const ipc::Reply&) {});
+    for (const LocatedChunk& page : pages) {
+      if (!is_here(page)) fetch({.kind = ipc::Request::Kind::page, .page = page}, page.chunk.hash);
+    }
+  };
+  with_pages([&] { tree.each_level(prefix, fetch_level); });
+}
+
 ipc::Client::Handler to_handler(Arrival arrival) {
   return [arrival = std::move(arrival)](const ipc::Reply& reply) {
     if (!arrival) return;
@@ -87,10 +100,11 @@ uint64_t resident_bytes(const StoreReader& store, const LevelSource& source) {
   return present;
 }
 
-InstalledFile::InstalledFile(ipc::Client& client, const StoreReader& store, const ReadableRelease& release,
-                             const Entry& entry, Previous previous, int64_t modified)
+InstalledFile::InstalledFile(ipc::Client& client, const StoreReader& store, UseLog& uses,
+                             const ReadableRelease& release, const Entry& entry, Previous previous, int64_t modified)
     : client_(client),
       store_(store),
+      uses_(uses),
       release_(release),
       entry_(entry),
       previous_(previous ? std::make_unique<Previous::value_type>(*previous) : nullptr),

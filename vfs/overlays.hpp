@@ -21,6 +21,10 @@ class Overlays final : public Content {
   std::vector<Listed> list(std::string_view folder, const Wait& wait) const override;
   std::unique_ptr<File> open(std::string_view path, const Wait& wait) const override;
   void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const override;
+  // An overlay's files can always be opened.
+  void prefetch_coarsest(std::string_view path, Arrival arrival) const override {
+    game_->prefetch_coarsest(path, std::move(arrival));
+  }
   bool prefetch_name(std::string_view path, const Arrival& arrival) const override;
   void fetch_path(std::string_view path, std::string_view tag, Priority priority, PathArrival arrival) const override;
   void count(const std::vector<Need>& needs, Priority priority, Counted counted) const override;

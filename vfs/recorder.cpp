@@ -82,6 +82,7 @@ class RecordedFile final : public File {
   const Stat& stat() const override { return file_->stat(); }
   std::string path() const override { return file_->path(); }
   uint64_t resident(size_t level) const override { return file_->resident(level); }
+  std::shared_ptr<void> hold() const override { return file_->hold(); }
   std::optional<size_t> best_level() const override { return file_->best_level(); }
 
   size_t read(size_t level, uint64_t offset, std::span<char> out, const Wait& wait) const override {
@@ -147,6 +148,11 @@ class RecordedContent final : public Content {
   void prefetch(std::string_view path, std::string_view tag, Priority priority, Arrival arrival) const override {
     trace_.note_prefetch({.path = std::string(path), .tag = std::string(tag), .priority = priority});
     content_->prefetch(path, tag, priority, std::move(arrival));
+  }
+
+  void prefetch_coarsest(std::string_view path, Arrival arrival) const override {
+    trace_.note_prefetch({.path = std::string(path)});
+    content_->prefetch_coarsest(path, std::move(arrival));
   }
 
   bool prefetch_name(std::string_view path, const Arrival& arrival) const override {

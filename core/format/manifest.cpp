@@ -188,6 +188,16 @@ Bytes entry_key(std::string_view path, Lookup lookup) {
   return slash == std::string_view::npos ? make_key("", path) : make_key(path.substr(0, slash), path.substr(slash + 1));
 }
 
+Bytes listing_prefix(std::string_view folder, Lookup lookup) {
+  return make_key(lookup == Lookup::windows ? fold(folder) : folder, "");
+}
+
+FolderPrefixes prefixes_below(std::string_view folder, Lookup lookup) {
+  const Bytes own = listing_prefix(folder, lookup);
+  const Bytes deeper = own.substr(0, own.size() - 1) + '/';
+  return {{own, deeper}, {kExtent + own.substr(1), kExtent + deeper.substr(1)}};
+}
+
 Bytes extent_key(ByteView entry_key, size_t level, uint64_t end) {
   Bytes key(entry_key);
   key[0] = kExtent;
@@ -227,7 +237,7 @@ std::optional<Entry> Manifest::resolve(std::string_view path) const {
 
 void Manifest::list(std::string_view folder, const std::function<void(const Entry&)>& visit) const {
   ByteView sound_folder;
-  tree_.scan(make_key(lookup_ == Lookup::windows ? fold(folder) : folder, ""), {}, [&](const Tree::Record& record) {
+  tree_.scan(listing_prefix(folder, lookup_), {}, [&](const Tree::Record& record) {
     visit(decode_checked(record, lookup_, sound_folder));
     return true;
   });

@@ -71,6 +71,8 @@ inline bool overlaps(Range range, uint64_t offset, const ChunkRef& chunk) {
   return offset < range.end && offset + chunk.size > range.begin;
 }
 
+// What the keys of a folder's own entries start with.
+Bytes listing_prefix(std::string_view folder, Lookup lookup);
 Bytes extent_key(ByteView entry_key, size_t level, uint64_t end);
 
 // Thread-safe. Any call passes on what the loader throws, such as PageMissing.
@@ -145,6 +147,12 @@ struct EntryDraft {
 };
 
 Bytes entry_key(std::string_view path, Lookup lookup);
+// What the keys of all below a folder, other than the root, start with.
+struct FolderPrefixes {
+  std::array<Bytes, 2> entries;
+  std::array<Bytes, 2> extents;
+};
+FolderPrefixes prefixes_below(std::string_view folder, Lookup lookup);
 // Visits each extent of each level, in the order of their keys.
 using ExtentVisitor = std::function<void(ByteView key, const LevelDraft& level, std::span<const ChunkRef> chunks)>;
 void each_draft_extent(std::span<const EntryDraft> entries, Lookup lookup, const ExtentVisitor& visit);

@@ -63,6 +63,11 @@ class File {
   // They end when the file is closed or its process dies.
   bool try_lock(Lock kind) const;
   void lock(Lock kind) const;
+  // Shared locks of the same sort, as many as there are numbers. An open file takes each at most once.
+  void share_slot(uint32_t slot) const;
+  void release_slot(uint32_t slot) const noexcept;
+  // By another open file.
+  bool is_slot_shared(uint32_t slot) const;
 
   const std::string& path() const { return path_; }
   intptr_t native() const { return handle_; }

@@ -64,6 +64,14 @@ bool take_lock(const File& file, Lock kind, int flags) {
   fail_errno("lock", file.path());
 }
 
+struct flock slot_lock(uint32_t slot, short type) {
+  struct flock lock {};
+  lock.l_type = type;
+  lock.l_start = static_cast<off_t>(slot);
+  lock.l_len = 1;
+  return lock;
+}
+
 template <class Write>
 void write_all(const File& file, ByteView bytes, const Write& write) {
   for (size_t done = 0; done < bytes.size();) {
@@ -157,6 +165,21 @@ FileInfo File::info() const {
 
 bool File::try_lock(Lock kind) const { return take_lock(*this, kind, LOCK_NB); }
 void File::lock(Lock kind) const { take_lock(*this, kind, 0); }
+
+void File::share_slot(uint32_t slot) const {
+  struct flock lock = slot_lock(slot, F_RDLCK);
+  if (::fcntl(fd(*this), F_OFD_SETLK, &lock) != 0) fail_errno("lock", path_);
+}
+
+void File::release_slot(uint32_t slot) const noexcept {
+  struct flock lock = slot_lock(slot, F_UNLCK);
+  ::fcntl(fd(*this), F_OFD_SETLK, &lock);
+}
+
+bool File::is_slot_shared(uint32_t slot) const {
+  struct flock lock = slot_lock(slot, F_WRLCK);
+  return ::fcntl(fd(*this), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
 
 std::optional<FileInfo> info(const std::string& path) { return info_at(path, AT_SYMLINK_NOFOLLOW); }
 std::optional<FileInfo> info_of_target(const std::string& path) { return info_at(path, 0); }

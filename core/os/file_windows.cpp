@@ -136,4 +136,22 @@ FileInfo File::info() const { return examine(handle_of(*this), path_).info; }
 bool File::try_lock(Lock kind) const { return take_lock(*this, kind, LOCKFILE_FAIL_IMMEDIATELY); }
 void File::lock(Lock kind) const { take_lock(*this, kind, 0); }
 
+void File::share_slot(uint32_t slot) const {
+  OVERLAPPED place = at(kLockedByte - 1 - slot);
+  if (!::LockFileEx(handle_of(*this), 0, 0, 1, 0, &place)) fail_system("lock", path_);
+}
+
+void File::release_slot(uint32_t slot) const noexcept {
+  OVERLAPPED place = at(kLockedByte - 1 - slot);
+  ::UnlockFileEx(handle_of(*this), 0, 1, 0, &place);
+}
+
+bool File::is_slot_shared(uint32_t slot) const {
+  OVERLAPPED place = at(kLockedByte - 1 - slot);
+  if (!::LockFileEx(handle_of(*this), LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place))
+    return ::GetLastError() == ERROR_LOCK_VIOLATION;
+  release_slot(slot);
+  return false;
+}
+
 }  // namespace sprout::os

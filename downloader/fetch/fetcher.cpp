@@ -359,8 +359,23 @@ void Fetcher::accept(const Order& order, const Delta& delta, ByteView wire) {
 
 std::shared_ptr<void> Fetcher::start(Order order, Done done) {
   const auto task = std::make_shared<Task>(*this, std::move(order), std::move(done));
+  std::unique_lock lock(open_mutex_);
+  const auto place = open_.insert(open_.end(), &task->order_);
+  lock.unlock();
+  std::shared_ptr<void> handle(task.get(), [this, task, place](Task*) {
+    task->cancel();
+    const std::lock_guard closing(open_mutex_);
+    open_.erase(place);
+  });
   task->next_round(nullptr);
-  return {task.get(), [task](Task*) { task->cancel(); }};
+  return handle;
+}
+
+void Fetcher::each_ordered(const std::function<void(const Hash&)>& visit) const {
+  const std::lock_guard lock(open_mutex_);
+  for (const Order* order : open_) {
+    for (const LocatedChunk& located : order->chunks) visit(located.chunk.hash);
+  }
 }
 
 void Fetcher::fetch(Order order, const std::stop_token& stop, const std::function<void(uint64_t)>& progress) {

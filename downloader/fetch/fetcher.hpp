@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "downloader/fetch/downloads.hpp"
 #include "downloader/plan/choose_sources.hpp"
 #include "downloader/plan/shelf.hpp"
@@ -40,6 +42,8 @@ class Fetcher {
   // Takes bytes that came some other way as if they had been downloaded for `order`. What fails to verify is dropped.
   void accept(const Order& order, const LocatedChunk& located, ByteView wire);
   void accept(const Order& order, const Delta& delta, ByteView wire);
+  // Every chunk, here or not, of the orders that are open.
+  void each_ordered(const std::function<void(const Hash&)>& visit) const;
   // What fetching would download now.
   Sources sources(const Order& order) const;
   // The decoded bytes of all that was stored.
@@ -56,6 +60,8 @@ class Fetcher {
   std::atomic<uint64_t> stored_bytes_ = 0;
   std::atomic<bool> wire_form_ = false;
   std::shared_ptr<Rebuilder> rebuilder_;
+  mutable std::mutex open_mutex_;
+  std::list<const Order*> open_;
 };
 
 }  // namespace sprout::downloader

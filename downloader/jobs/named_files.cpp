@@ -19,7 +19,8 @@ std::string NamedFiles::each(const Name& name, const std::function<void(const En
   if (!name.tag.empty() && !steps_.release().release().tags.contains(name.tag))
     fail(Fault::not_found, "no file has the tag '{}'", name.tag);
 
-  if (top->path().empty()) steps_.fetch_trees();
+  if (top->kind == os::FileKind::folder)
+    top->path().empty() ? steps_.fetch_trees() : steps_.fetch_trees_below(top->path());
   std::vector<std::string> folders;
   const auto add = [&](const Entry& entry) {
     if (entry.kind == os::FileKind::folder) folders.push_back(entry.path());
@@ -46,10 +47,11 @@ void NamedFiles::locate(const Entry& entry, size_t level, Range range, std::vect
 void NamedFiles::fetch(const Name& name, const std::function<bool(const Entry&)>& pick) {
   const auto shown = job_.install().activity().begin(Activity::Item{name.describe(), 0, rank_.urgency, rank_.priority});
   UseLog uses(job_.install().paths());
+  const int64_t asked = UseLog::now();  // one use of them all, so that a quota does not split them
   std::vector<LocatedChunk> chunks;
   const std::function<void()> fetch_batch = [&] { steps_.fetch(std::exchange(chunks, {}), rank_); };
   const auto take = [&](const Entry& entry) {
-    if (UseLog::covers(entry)) uses.note(entry);
+    if (UseLog::covers(entry)) uses.note(entry, asked);
     locate(entry, 0, kWholeFile, chunks, fetch_batch);
     return true;
   };

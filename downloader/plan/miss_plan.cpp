@@ -50,6 +50,12 @@ MissPlan plan_miss(const Manifest& manifest, const PackIndex& index, const Has& 
   if (request.kind == ipc::Request::Kind::page) return {{request.page}, true};
   try {
     const std::optional<Entry> entry = manifest.find(request.text);
+    if (entry && request.with_ties && request.level == ipc::kCoarsestLevel && entry->level_count > 0 &&
+        request.level >= entry->level_count) {
+      ipc::Request definite = request;
+      definite.level = entry->level_count - 1;
+      return plan_miss(manifest, index, has, definite);
+    }
     if (!entry || request.level >= entry->level_count)
       fail(Fault::not_found, "the release has no file {}", request.text);
     if (request.with_ties && entry->is_tied()) return plan_tied(manifest, index, has, *entry, request);

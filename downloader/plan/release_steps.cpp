@@ -48,24 +48,39 @@ PageLoader ReleaseSteps::loader() {
 void ReleaseSteps::fetch_trees() {
   // Level by level, each page alone would look cheaper than the delta that rebuilds them all.
   fetch_page_deltas();
+  fetch_branches({{&document_.manifest, ""}, {&layout_.index, ""}});
+}
+
+void ReleaseSteps::fetch_trees_below(std::string_view folder) {
+  const FolderPrefixes prefixes = prefixes_below(folder, document_.lookup);
+  std::vector<Branch> branches;
+  for (const Bytes& prefix : prefixes.entries) branches.push_back({&document_.manifest, prefix});
+  for (const Bytes& prefix : prefixes.extents)
+    branches.insert(branches.end(), {{&document_.manifest, prefix}, {&layout_.index, prefix}});
+  fetch_branches(std::move(branches));
+}
+
+void ReleaseSteps::fetch_branches(std::vector<Branch> unfinished) {
   const PageLoader only_here = [this](const LocatedChunk& page) {
     if (std::optional<Bytes> bytes = page_if_here(page)) return std::move(*bytes);
     throw PageMissing(page);
   };
-  // Both trees descend together, as each level costs a round trip.
+  // All descend together, as each level costs a round trip.
   std::vector<LocatedChunk> next = layout_.dictionaries;
-  const auto add_level = [&](const TreeRoot* root) {
+  const auto add_level = [&](const Branch& branch) {
     std::vector<LocatedChunk> deepest;
     bool are_leaves = true;
     try {
-      Tree(*root, only_here).each_level("", [&](const std::vector<LocatedChunk>& pages) { deepest = pages; });
+      Tree(*branch.root, only_here).each_level(branch.prefix, [&](const std::vector<LocatedChunk>& pages) {
+        deepest = pages;
+      });
     } catch (const PageMissing&) {
       are_leaves = false;
     }
     next.insert(next.end(), deepest.begin(), deepest.end());
     return are_leaves;
   };
-  for (std::vector<const TreeRoot*> unfinished = {&document_.manifest, &layout_.index}; !unfinished.empty();) {
+  while (!unfinished.empty()) {
     std::erase_if(unfinished, add_level);
     fetch_pages(std::exchange(next, {}));
   }

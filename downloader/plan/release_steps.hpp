@@ -39,6 +39,8 @@ class ReleaseSteps {
   PageLoader loader();
   // The whole manifest and index.
   virtual void fetch_trees();
+  // What they hold of a folder and all below it.
+  void fetch_trees_below(std::string_view folder);
   // The chunks of a stage, with the pages that lead to them fetched. Stand-ins for files that are here are left out.
   std::vector<LocatedChunk> staged(Stage stage);
   // The chunks that play waits for, with the pages that it waits for fetched.
@@ -79,6 +81,11 @@ class ReleaseSteps {
   virtual void check_stop() const {}
 
  private:
+  struct Branch {
+    const TreeRoot* root;
+    Bytes prefix;
+  };
+  void fetch_branches(std::vector<Branch> unfinished);
   std::optional<Bytes> page_if_here(const LocatedChunk& page) const;
   using Skip = std::function<bool(const Manifest&, const Entry&, size_t level)>;
   // `skip` is asked once for each picked file.

@@ -225,7 +225,8 @@ void Server::fetch(uint64_t client, const Request& request) {
 }
 
 void Server::start_job(uint64_t client, const Request& request) {
-  if (jobs_.size() >= kMaxJobs) fail(Fault::busy, "more than {} folders and tags are being fetched", kMaxJobs);
+  if (jobs_.size() >= kMaxJobs)
+    fail(Fault::busy, "more than {} folders, tags and real paths are being fetched; ask for fewer at once", kMaxJobs);
   const auto send = [this, client, id = request.id](Reply message) {
     message.id = id;
     inbox_.post([this, client, message = std::move(message)] { reply(client, message); });

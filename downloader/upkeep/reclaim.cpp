@@ -33,7 +33,7 @@ class Worth {
     const auto found = std::ranges::lower_bound(chunks_, head, {}, &Chunk::head);
     return found != chunks_.end() && found->head == head ? found->worth : kNeeded;
   }
-  // The worth up to which chunks must go to free this much. The file used last stays, as it may be being read.
+  // The worth up to which chunks must go to free this much. What was used last stays, as it may be being read.
   int64_t cutoff_to_free(uint64_t bytes) const {
     std::map<int64_t, uint64_t> sizes;
     for (const Chunk& chunk : chunks_) sizes[chunk.worth] += chunk.length;
@@ -110,7 +110,7 @@ void mark_files_by_use(Install& install, const OpenRelease& release, Worth& wort
   int64_t turn = 0;  // files that were never opened go one by one, before any that was
   manifest.walk([&](const Entry& entry) {
     for (size_t level = 0; level < entry.level_count; ++level) {
-      const bool evictable = level == 0 && !selection.includes(entry, Depth::fill);
+      const bool evictable = level == 0 && !selection.includes(entry, Depth::fill) && !uses.is_held(entry);
       const int64_t value = evictable ? std::max(uses.last_use(entry), ++turn) : Worth::kNeeded;
       each_listed_chunk(manifest, entry, level, kWholeFile,
                         [&](const ChunkRef& chunk) { worth.raise(chunk.hash, value); });
@@ -186,6 +186,9 @@ void reclaim(Install& install, Reclaim how, const std::stop_token& stop) {
   Store& store = install.store();
   const std::vector<Store::Segment> segments = store.inventory();
   Worth worth(segments);
+  // An order that lost its first chunks before it had its last would never end.
+  if (how == Reclaim::to_quota)
+    install.fetcher().each_ordered([&](const Hash& hash) { worth.raise(hash, Worth::kNeeded); });
   for (const auto& [release, only_for_rollback] : kept.releases) {
     mark_lists(*release, store.reader(), worth);
     if (only_for_rollback && how != Reclaim::cheaply) continue;

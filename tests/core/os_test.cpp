@@ -175,6 +175,26 @@ TEST_F(Os, LocksExcludeLocksAndNothingElse) {
   EXPECT_TRUE(other.try_lock(Lock::exclusive));
 }
 
+TEST_F(Os, ASlotIsSharedUntilItsLastHolderLetsGoOrCloses) {
+  const std::string path = temp.write("slots", "text");
+  const File onlooker(path, Open::edit);
+  const File first(path, Open::edit);
+  first.share_slot(0);
+  {
+    const File second(path, Open::edit);
+    second.share_slot(0);
+    second.share_slot(2);
+    first.release_slot(0);
+    EXPECT_TRUE(onlooker.is_slot_shared(0));
+    EXPECT_FALSE(onlooker.is_slot_shared(1));
+    EXPECT_TRUE(onlooker.is_slot_shared(2));
+    EXPECT_TRUE(onlooker.try_lock(Lock::exclusive));
+    onlooker.write_at(0, "n");
+  }
+  EXPECT_FALSE(onlooker.is_slot_shared(0));
+  EXPECT_FALSE(onlooker.is_slot_shared(2));
+}
+
 TEST_F(Os, AChildGetsItsArgumentsVariablesAndFolderUnchanged) {
   const std::vector<std::string> words{"",      "two words", R"(C:\my games\)", R"(say "hi")", R"(a\\"b)",
                                        "*.png", "%PATH%",    "a&b\tc",          "游戏🌱"};

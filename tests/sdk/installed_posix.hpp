@@ -62,7 +62,8 @@ class Sdk : public testing::Test {
     folder_.write("build/sprout.toml", kConfig + rules);
     folder_.write("build/lod/hero", "blurry");
     publish("1");
-    os::Command serve = command("sprout-ops", {"serve", folder_ / "repo", "--port", "0", "--rate", rate});
+    os::Command serve = command(
+        "sprout-ops", {"serve", folder_ / "repo", "--port", "0", "--rate", rate, "--log", folder_ / "requests"});
     serve.environment["OUT"] = folder_.write("url", "");
     server_.emplace(serve);
     std::string url;
@@ -72,6 +73,8 @@ class Sdk : public testing::Test {
         {"install", url.substr(0, url.find_first_of(" \n")), folder_ / "game", "--trust", folder_ / "key.pub"});
     attach();
   }
+
+  ptrdiff_t requests() const { return std::ranges::count(read_file(folder_ / "requests"), '\n'); }
 
   void attach() { game_.emplace((folder_ / "game").c_str()); }
 

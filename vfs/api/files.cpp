@@ -46,13 +46,14 @@ sprout_file* open_best(sprout_game& game, const char* path, const Wait& wait, ui
   std::unique_ptr<File> file;
   try {
     file = game.content->open(path, wait);
+    std::shared_ptr<void> hold = file->hold();
     const size_t level = game.rounds.settle(*file, choose_level(game, *file, wait));
     ask_for_finer(game, *file, level, cookie);
-    return new sprout_file{&game, std::move(file), level};
+    return new sprout_file{&game, std::move(file), level, std::move(hold)};
   } catch (const Error& error) {
     if (error.fault() != Fault::absent && error.fault() != Fault::timeout) throw;
     if (file) ask_for_finer(game, *file, file->stat().level_count, cookie);
-    if (!file) game.content->prefetch(path, "", Priority::normal, game.events.arrival(cookie));
+    if (!file) game.asks.ask_unseen(*game.content, path, cookie, game.events.arrival(cookie));
     throw;
   }
 }

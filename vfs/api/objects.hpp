@@ -53,6 +53,7 @@ struct sprout_file {
   sprout_game* game;
   std::unique_ptr<sprout::vfs::File> file;
   size_t level;
+  std::shared_ptr<void> hold = {};  // of what sprout_open_best gave, which must stay wholly here
 };
 
 struct sprout_cancel {

@@ -15,10 +15,13 @@ class OpenAsks {
  public:
   // Prefetches the whole level. `arrival` is dropped if an ask with the same cookie is open, as that one's will do.
   void ask(const File& file, size_t level, Priority priority, uint64_t cookie = 0, Arrival arrival = {});
+  // The same for the coarsest level of a file that cannot be opened yet.
+  void ask_unseen(const Content& content, const char* path, uint64_t cookie, Arrival arrival);
 
  private:
   using Key = std::tuple<std::string, size_t, uint64_t>;  // path, level and cookie
 
+  void ask(const Key& key, const std::function<void(Arrival)>& prefetch, Arrival arrival);
   void end(const Key& key);
 
   std::mutex mutex_;

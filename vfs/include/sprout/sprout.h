@@ -170,7 +170,7 @@ SPROUT_API sprout_status sprout_prefetch_range(sprout_file* file, uint64_t offse
 /* For engines that want a path. Each is a prefetch that also makes real files, and its event has their `path`, so the
  * cookie may not be 0. The files are whole, are those of this game's release, and stay until it detaches. Only read
  * them, and ask again in each run, as the path changes with the release. */
-/* A file, or a folder with all below it. */
+/* A file, or a folder with all below it. An overlay's file is given only if it is asked for by its own path. */
 SPROUT_API sprout_status sprout_fetch_path(sprout_game* game, const char* path, sprout_priority priority,
                                            uint64_t cookie, sprout_error* error);
 /* Every file with this tag. The event's path is a folder in which they lie as in the build. */
