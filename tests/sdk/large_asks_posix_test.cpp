@@ -29,7 +29,7 @@ TEST_F(LargeAsks, AQuotaSparesAPrefetchThatIsUnderWay) {
   game_->prefetch("extra", SPROUT_NORMAL, 1);
   uint64_t arrived = 0;
   while ((arrived = present("extra/0")) < 100'000) std::this_thread::sleep_for(5ms);
-  game_->open("extra/2");  // now the file that was used last
+  game_->open("extra/2").view(0, 1);  // now the file that was used last
   apply_quota();
   EXPECT_GE(present("extra/0"), arrived);
 }
