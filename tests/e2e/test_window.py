@@ -320,6 +320,25 @@ def test_a_player_logs_in_picks_a_server_and_the_game_outlives_the_window(world,
     assert "sesame" not in (world.game / ".sprout/logs/sprout.log").read_text()
 
 
+def test_a_private_games_installer_asks_for_the_login_before_it_downloads(world, display):
+    form = next(BIN.parent.glob("**/sample-login"))
+    publish(world, "1", LAUNCH + '[login]\ncommand = ["login"]\n', files={"login": Program(form.read_bytes())})
+    installer = installers.make(world, "--stub", "--budget", "90MB", "--login", form)
+    world.origin.take_bytes()
+    window = Window(world, display, [*program(world)[:-1], installer])
+    window.shows("state.not_installed")
+    for typed, outcome in {"": "state.not_installed", "Ada\tguess\n": "problem.refused"}.items():
+        window.press("Return")
+        window.shows("login.title", shot="install-login")
+        window.type(typed) if typed else window.press("Escape")
+        window.shows(outcome, shot=f"install-{outcome}")
+    assert not world.origin.log
+    window.press("Return")
+    window.shows("login.title")
+    window.type("Ada\t1234\n")
+    window.shows("state.ready", shot="install-logged-in")
+
+
 def test_without_fuse_it_offers_a_plain_install(world, display):
     publish(world, "1", LAUNCH + "mount = true\n")
     installer = installers.make(world, "--stub", "--budget", "90MB")
