@@ -38,7 +38,7 @@ class PatchTest : public testing::Test {
     fresh_ = {.files = publish(fresh)};
     PackWriter packs(*repo_);
     std::optional<EarlierPatch> earlier;
-    if (reuse == Reuse::last_patch) earlier.emplace(*repo_, last, tables_);
+    if (reuse == Reuse::last_patch) earlier.emplace(EarlierPatch{*repo_, last, tables_});
     read_ = 0;
     const PatchRef made = make_patch(old_, fresh_, Effort::fast, packs, {}, earlier);
     read_by_patch_ = read_;
